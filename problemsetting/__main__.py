@@ -1,0 +1,5 @@
+"""`python -m problemsetting` is the `bon` command."""
+
+from problemsetting.cli.main import main
+
+main()

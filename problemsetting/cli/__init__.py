@@ -1,0 +1,1 @@
+"""Parse a command line, call one function, show its result, choose the exit code."""

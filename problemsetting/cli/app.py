@@ -1,0 +1,67 @@
+"""The typer application: every command but the main job, all the help, and shell completion."""
+
+import inspect
+from typing import Annotated, Any
+
+import typer
+
+from problemsetting.cli import machine
+from problemsetting.cli.flags import FLAGS, Flag
+from problemsetting.cli.parameters import complete_problem
+from problemsetting.diagnostics import BonError
+
+_HELP = """Turn problems/NAME/{generators,solutions,checkers} into tests and answers in io/, and judge the solutions.
+
+bon                                 all four stages, on every problem
+bon -problems a,b -generateInput    one stage, on two problems
+bon a 'greedy*' 2 -checkSolutions   some solutions, on set 2 of problem a
+
+A solution's name says what it must do: -ac passes every test; -wa, -tle, -mle, -re and -fail fail one \
+in that way; -brute may only be slow.
+"""
+_EPILOG = """Flags take any letter case and any unique prefix. Only what an edit affects is run again.
+
+Exit codes: 0 all is well, 1 a problem has a fault, 2 bon could not start, 130 Ctrl-C."""
+
+
+def _as_parameter(flag: Flag) -> inspect.Parameter:
+    spellings = dict.fromkeys([flag.spelling, flag.gnu, *([f"-{flag.short}"] if flag.short else [])])
+    option = typer.Option(
+        *spellings,
+        help=flag.help,
+        metavar=flag.takes or " ",
+        rich_help_panel=flag.panel,
+        show_default=False,
+        autocompletion=complete_problem if flag.name == "problems" else None,
+    )
+    kind: Any = str if flag.takes else bool
+    default = "" if flag.takes else False
+    return inspect.Parameter(
+        flag.name.lower(), inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+def build_app() -> typer.Typer:
+    def main_job(**_: object) -> None:
+        """typer only describes these flags. `main` reads them and runs the job."""
+
+    main_job.__signature__ = inspect.Signature([_as_parameter(flag) for flag in FLAGS])  # type: ignore[attr-defined]
+    app = typer.Typer(context_settings={"help_option_names": ["--help", "-h"]}, pretty_exceptions_enable=False)
+    app.callback(help=_HELP, epilog=_EPILOG, invoke_without_command=True, subcommand_metavar="| bon COMMAND [ARGS]...")(
+        main_job
+    )
+    for command in (machine.doctor, machine.clean):
+        app.command()(command)
+    return app
+
+
+def run_app(argv: list[str]) -> int:
+    try:
+        return int(typer.main.get_command(build_app()).main(argv, prog_name="bon", standalone_mode=False) or 0)
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    except Exception as error:
+        # The class of a usage error moves between typer's versions, but this method does not.
+        if hasattr(error, "format_message"):
+            raise BonError("usage", error.format_message(), help=f"See bon {argv[0]} --help.") from None
+        raise

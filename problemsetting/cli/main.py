@@ -1,0 +1,55 @@
+"""The `bon` command. The main job runs hundreds of times a day, so it starts without importing typer."""
+
+import os
+import sys
+from typing import NoReturn
+
+from problemsetting import __version__
+from problemsetting.cli.flags import parse_job
+from problemsetting.cli.session import Exit, conclude, refuse, work_on
+from problemsetting.diagnostics import BonError, Diagnostic, closest, from_os_error
+from problemsetting.views.style import Style
+
+COMMANDS = ("doctor", "clean")
+_HELP = ("--help", "-help", "-h", "-?")
+_COMPLETION = ("--install-completion", "--show-completion")
+
+
+def main() -> NoReturn:
+    argv = sys.argv[1:]
+    json = any(word.lower() in ("--json", "-json") for word in argv)
+    try:
+        sys.exit(_dispatch(argv))
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(Exit.PROBLEM)
+    except (BonError, OSError) as error:
+        refuse(error.diagnostic if isinstance(error, BonError) else from_os_error(error), json=json)
+        sys.exit(Exit.CANNOT_START)
+    except KeyboardInterrupt:
+        refuse(Diagnostic("error", "interrupted", "stopped; every file is whole, and finished work is kept"), json=json)
+        sys.exit(Exit.INTERRUPTED)
+
+
+def _dispatch(argv: list[str]) -> int:
+    first = argv[0] if argv else ""
+    if first == "--version":
+        Style(sys.stdout).write([f"bon {__version__}"])
+        return Exit.OK
+    wants_help = any(word.lower() in _HELP for word in argv)
+    if first in COMMANDS + _COMPLETION or wants_help or "_BON_COMPLETE" in os.environ:
+        from problemsetting.cli.app import run_app
+
+        return run_app(["--help"] if wants_help and first not in COMMANDS else argv)
+    job = parse_job(argv)
+    try:
+        report = work_on(job.problems, job.options, job.jobs)
+    except BonError as error:
+        command = error.diagnostic.code in ("unknown-problem", "no-workspace") and closest(first, COMMANDS, 0.75)
+        if command:
+            raise BonError(
+                "usage", f"there is no command or problem {first}", help=f"Did you mean {command}?"
+            ) from None
+        raise
+    return conclude(report, json=job.json, strict=job.strict)

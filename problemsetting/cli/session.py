@@ -1,0 +1,97 @@
+"""What every command shares: an engine, Ctrl-C, errors as diagnostics, and the exit codes."""
+
+import asyncio
+import signal
+import sys
+import time
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import TypeVar
+
+from problemsetting.diagnostics import Diagnostic
+from problemsetting.engine.engine import Engine
+from problemsetting.model.workspace import find_workspace
+from problemsetting.stages.options import Options
+from problemsetting.stages.pipeline import Work, run_problems, run_stages
+from problemsetting.stages.report import RunReport
+from problemsetting.views.as_json import Document, run_document, write_document
+from problemsetting.views.diagnostics import one_diagnostic
+from problemsetting.views.live import progress_lines, showing
+from problemsetting.views.style import Style
+from problemsetting.views.summary import run_lines
+
+T = TypeVar("T")
+
+
+class Exit(IntEnum):
+    OK = 0
+    PROBLEM = 1
+    CANNOT_START = 2
+    INTERRUPTED = 130
+
+
+def interruptible(work: Callable[[], Awaitable[T]]) -> T:
+    """Raises KeyboardInterrupt on a signal to stop, once every program has been killed."""
+
+    async def main() -> T:
+        task = asyncio.current_task()
+        assert task
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        return await work()
+
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+
+
+def with_engine(work: Callable[[Engine], Awaitable[T]], jobs: int | None = None) -> T:
+    async def main() -> T:
+        async with Engine(jobs) as engine:
+            return await work(engine)
+
+    return interruptible(main)
+
+
+def work_on(problems: Sequence[str], options: Options, jobs: int | None, work: Work = run_stages) -> RunReport:
+    """Do some work on each of the problems that the user means, with live progress."""
+    workspace = find_workspace(Path.cwd())
+    names = problems or workspace.default_problems(Path.cwd())
+    report, style = RunReport(), Style(sys.stderr)
+    started = time.monotonic()
+
+    async def run(engine: Engine) -> None:
+        async with showing(style, lambda: progress_lines(report, engine, style)):
+            await run_problems(engine, workspace, names, options, report, work)
+
+    with_engine(run, jobs)
+    report.seconds = time.monotonic() - started
+    return report
+
+
+def conclude(
+    report: RunReport,
+    *,
+    json: bool,
+    strict: bool = False,
+    extra: Document | None = None,
+    lines: Callable[[Style], Iterable[str]] | None = None,
+) -> Exit:
+    """Show a report: as JSON with any `extra` keys, else as `lines`, else as the stages' summary."""
+    if json:
+        write_document(run_document(report, strict=strict) | (extra or {}))
+    else:
+        style = Style(sys.stdout)
+        style.write(list(lines(style) if lines else run_lines(report, style, strict=strict)))
+    return Exit.OK if report.ok(strict=strict) else Exit.PROBLEM
+
+
+def refuse(diagnostic: Diagnostic, *, json: bool) -> None:
+    if json:
+        write_document(run_document(RunReport(general=[diagnostic])))
+    else:
+        style = Style(sys.stderr)
+        style.write(list(one_diagnostic(diagnostic, style)))

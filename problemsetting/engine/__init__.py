@@ -1,0 +1,1 @@
+"""Run steps in parallel, each at most once, through a content-addressed cache."""

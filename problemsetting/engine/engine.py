@@ -1,0 +1,119 @@
+"""`Engine.run(step)`: the cached outcome if there is one, else one run on a free core."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from problemsetting import text
+from problemsetting.engine.entries import Entries
+from problemsetting.engine.folder import CacheFolder, default_location
+from problemsetting.engine.runner import Runner, sized
+from problemsetting.engine.slots import Slots, Urgency
+from problemsetting.engine.step import Blob, Outcome, Step, digest_of
+from problemsetting.engine.store import Store
+from problemsetting.engine.tasks import for_each
+from problemsetting.process.command import killed_by_outsider
+from problemsetting.process.machine import core_count
+
+T = TypeVar("T")
+
+
+class Engine:
+    """Use it as an async context manager. Nothing that is cached makes its caller suspend."""
+
+    def __init__(self, jobs: int | None = None, location: Path | None = None) -> None:
+        self.folder = CacheFolder(location or default_location())
+        self.entries = Entries(self.folder)
+        self.store = Store(self.folder)
+        self.slots = Slots(jobs or core_count())
+        self.ran: Counter[str] = Counter()  # by the first word of each step's label
+        self.cached = 0
+        self.running: dict[int, str] = {}  # labels by slot, for a live view
+        self._runner = Runner(self.folder, self.store)
+        self._in_flight: dict[str, asyncio.Event] = {}
+
+    async def __aenter__(self) -> Self:
+        await self.folder.open()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.store.closed = True
+        self._runner.close()
+        self.folder.close()
+
+    def known(self, step: Step, key: str | None = None) -> Outcome | None:
+        fields = self.entries.get(key or step.key())
+        if fields is None:
+            return None
+        outcome = Outcome.from_json(fields)
+        return outcome if outcome.holds_under(step.limits) and all(map(self.store.has, outcome.blobs())) else None
+
+    async def run(
+        self,
+        step: Step,
+        label: str,
+        urgency: Urgency = Urgency.RUN,
+        worth_keeping: Callable[[Outcome], bool] | None = None,
+    ) -> Outcome:
+        """Raises OSError when the machine is at fault. Such a run, or a cancelled one, is never cached."""
+        key = step.key()
+        while key in self._in_flight:
+            await self._in_flight[key].wait()
+        if outcome := self.known(step, key):
+            self.cached += 1
+            return outcome
+        self._in_flight[key] = asyncio.Event()
+        try:
+            outcome = await self.run_afresh(step, label, urgency)
+            if not killed_by_outsider(outcome.ending, outcome.code) and (
+                worth_keeping is None or worth_keeping(outcome)
+            ):
+                self.entries.put(key, outcome.to_json())
+            return outcome
+        finally:
+            self._in_flight.pop(key).set()
+
+    async def run_afresh(self, step: Step, label: str, urgency: Urgency = Urgency.RUN) -> Outcome:
+        """Run a step without looking in the cache or adding to it."""
+        slot = await self.slots.acquire(Urgency.ALONE if step.alone else urgency)
+        self.running[slot] = label
+        self.ran[label.partition(" ")[0]] += 1
+        try:
+            return await self._runner.run(step, slot)
+        finally:
+            del self.running[slot]
+            self.slots.release(slot)
+
+    async def each(self, items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
+        # One lane more than there are slots has the next step ready when a slot frees.
+        await for_each(items, work, self.slots.count + 1)
+
+    async def derive(self, name: object, blobs: Iterable[Blob], compute: Callable[[], T]) -> T:
+        """A pure function of some blobs, remembered unless they are small. It must survive JSON."""
+        blobs = list(blobs)
+        if all(blob.data is not None for blob in blobs):
+            return compute()
+        key = digest_of(name, [blob.digest for blob in blobs])
+        known: Any = self.entries.get(key)
+        if known is None:
+            known = [await sized(sum(blob.size for blob in blobs), compute)]
+            self.entries.put(key, known)
+        value: T = known[0]
+        return value
+
+    async def clean(self, blob: Blob) -> Blob:
+        """The form in which programs get a test or an answer. Raises UnicodeError for broken UTF-16."""
+        store = self.store
+        if blob.data is not None:
+            return blob if text.is_clean([blob.data]) else store.put_bytes(b"".join(text.clean_chunks([blob.data])))
+
+        def rewrite() -> list[Any]:
+            cleaned = (
+                blob if text.is_clean(store.chunks(blob)) else store.put_chunks(text.clean_chunks(store.chunks(blob)))
+            )
+            return cleaned.to_json()
+
+        cleaned = Blob.from_json(await self.derive("clean", [blob], rewrite))
+        return cleaned if store.has(cleaned) else Blob.from_json(await sized(blob.size, rewrite))

@@ -1,0 +1,82 @@
+"""Digests of users' files, remembered so that an unchanged file is not read again."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.entries import Entries
+from problemsetting.engine.step import Blob, digest_of
+from problemsetting.engine.store import Store, file_digest
+from problemsetting.model.descriptor import MAX_TEST_BYTES
+from problemsetting.model.problem import Problem
+from problemsetting.process.command import SMALL_BYTES
+
+_SECOND_NS = 10**9
+
+
+def _signature(status: os.stat_result) -> list[int]:
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+
+
+def _has_coarse_clock(status: os.stat_result) -> bool:
+    return status.st_mtime_ns % _SECOND_NS == 0
+
+
+def _is_settled(status: os.stat_result) -> bool:
+    """A file changed a moment ago can change again within the same clock tick, unseen."""
+    margin_ns = 2 * _SECOND_NS if _has_coarse_clock(status) else _SECOND_NS // 40
+    return time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > margin_ns
+
+
+class FileIndex:
+    """The files of one problem."""
+
+    def __init__(self, problem: Problem, entries: Entries, store: Store) -> None:
+        self._workspace, self._entries, self._store = problem.workspace, entries, store
+        self._key = digest_of("file index", str(problem.folder))
+        self._known: dict[str, list[Any]] = entries.get(self._key) or {}
+        self._changed = False
+
+    def digest(self, path: str) -> str | None:
+        """None if there is no such file."""
+        try:
+            status = os.stat(path)
+        except FileNotFoundError:
+            self._changed |= self._known.pop(path, None) is not None
+            return None
+        signature = _signature(status)
+        known = self._known.get(path)
+        if known and known[1:] == signature:
+            return str(known[0])
+        if status.st_size > MAX_TEST_BYTES:
+            message = f"the file is larger than the limit of {MAX_TEST_BYTES >> 30} GiB"
+            raise BonError("too-large", message, file=self._workspace.label(path), help="Move it elsewhere.")
+        settled = _is_settled(status)
+        digest = file_digest(path)
+        if settled:
+            self._note(path, digest, status)
+        return digest
+
+    def blob(self, path: str) -> Blob:
+        """The file's bytes as they are now, safe from later edits."""
+        size = os.stat(path).st_size
+        if size <= SMALL_BYTES:
+            return self._store.put_bytes(Path(path).read_bytes())
+        stored = Blob(self.digest(path) or "", size)
+        return stored if self._store.has(stored) else self._store.put_file(path)
+
+    def wrote(self, path: str, digest: str) -> None:
+        status = os.stat(path)
+        if not _has_coarse_clock(status):
+            self._note(path, digest, status)
+
+    def save(self) -> None:
+        if self._changed:
+            self._entries.put(self._key, self._known)
+            self._changed = False
+
+    def _note(self, path: str, digest: str, status: os.stat_result) -> None:
+        self._known[path] = [digest, *_signature(status)]
+        self._changed = True

@@ -1,0 +1,126 @@
+"""Really run a step: lay out its files, hand it to a slot's worker, store what it made."""
+
+import asyncio
+import errno
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from problemsetting.engine.folder import CacheFolder
+from problemsetting.engine.step import CACHE_FOLDER, PROGRAM_FOLDER, Blob, Executable, Outcome, Step, small_blob
+from problemsetting.engine.store import Store
+from problemsetting.process.command import Command, Ended, Ending
+from problemsetting.process.launcher import Launcher
+
+T = TypeVar("T")
+
+# Programs get only these of the user's variables, so no API key reaches one.
+_INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_THREAD_ABOVE_BYTES = 1 << 20
+
+
+async def sized(size: int, work: Callable[[], T]) -> T:
+    """Do work on this many bytes: in a thread if it would hold up other runs, else at once."""
+    return await asyncio.to_thread(work) if size > _THREAD_ABOVE_BYTES else work()
+
+
+def base_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {"LANG": "C.UTF-8"}
+
+
+class Runner:
+    def __init__(self, folder: CacheFolder, store: Store) -> None:
+        self._folder, self._store = folder, store
+        self._environment = base_environment()
+        self._launchers: dict[int, Launcher] = {}
+        self._working_folders: dict[int, Path] = {}
+        self._installed: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {}
+        self._full_disk: OSError | None = None
+
+    async def run(self, step: Step, slot: int) -> Outcome:
+        if slot not in self._launchers or not self._launchers[slot].alive:
+            self._launchers[slot] = Launcher()
+        try:
+            command = await self._prepare(step, self._working_folder(slot))
+            ended = await self._launchers[slot].run(command)
+            outcome = await self._collect(step, command.cwd, ended)
+        except BaseException as error:
+            # A cancelled thread may still be writing there, so the folder is never used again.
+            self._working_folders.pop(slot, None)
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                self._full_disk = error
+            raise
+        if self._full_disk:
+            # This run's writes may have failed while another run's output filled the disk.
+            raise self._full_disk
+        return outcome
+
+    def close(self) -> None:
+        for launcher in self._launchers.values():
+            launcher.close()
+
+    def _working_folder(self, slot: int) -> Path:
+        folder = self._working_folders.get(slot)
+        if folder and os.listdir(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder = None
+        if folder is None:
+            folder = self._working_folders[slot] = Path(self._folder.temporary_path())
+            folder.mkdir()
+        return folder
+
+    async def _prepare(self, step: Step, cwd: Path) -> Command:
+        argv, env = self._install(step.executable)
+        if step.files:
+            await sized(sum(blob.size for blob in step.files.values()), lambda: self._lay_out(step.files, cwd))
+        stdin: bytes | Path | None = step.stdin.data
+        if stdin is None:
+            unread = 0 if self._store.is_verified(step.stdin) else step.stdin.size
+            stdin = Path(await sized(unread, lambda: self._store.path(step.stdin)))
+        return Command(argv + step.args, env | {"TMPDIR": str(cwd)}, cwd, stdin, step.limits)
+
+    def _install(self, executable: Executable) -> tuple[tuple[str, ...], dict[str, str]]:
+        """Lay out a program's own files, once for all its runs."""
+        if executable.key not in self._installed:
+            home = Path(self._folder.temporary_path())
+            self._lay_out(executable.files, home)
+            for name in executable.files:
+                (home / name).chmod(0o555)
+
+            def expand(text: str) -> str:
+                return text.replace(PROGRAM_FOLDER, str(home)).replace(CACHE_FOLDER, str(self._folder.root))
+
+            env = self._environment | {name: expand(value) for name, value in executable.env.items()}
+            self._installed[executable.key] = tuple(map(expand, executable.command)), env
+        return self._installed[executable.key]
+
+    def _lay_out(self, files: Mapping[str, Blob], folder: Path) -> None:
+        for name, blob in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            self._store.copy_to(blob, folder / name)
+
+    async def _collect(self, step: Step, cwd: Path, ended: Ended) -> Outcome:
+        stdout = small_blob(ended.stdout) if isinstance(ended.stdout, bytes) else await self._take(ended.stdout)
+        files = {
+            path.relative_to(cwd).as_posix(): await self._take(path)
+            for pattern in step.keep
+            for path in sorted(cwd.glob(pattern))
+            if path.is_file() and not path.is_symlink()
+        }
+        limit_ms = {Ending.CPU_LIMIT: step.limits.cpu_ms, Ending.WALL_LIMIT: step.limits.wall_ms}
+        return Outcome(
+            ended.ending,
+            ended.code,
+            ended.cpu_ms,
+            ended.wall_ms,
+            ended.memory_kib,
+            stdout,
+            ended.stderr,
+            files,
+            limit_ms.get(ended.ending, 0),
+        )
+
+    async def _take(self, path: Path) -> Blob:
+        return await sized(path.stat().st_size, lambda: self._store.take(path))

@@ -1,0 +1,132 @@
+"""The engine's vocabulary. A Step is plain data; an Outcome is plain fact."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from problemsetting.process.command import Ending, Limits
+
+# In an Executable's command and environment these stand for folders, so that no key holds a path.
+PROGRAM_FOLDER = "{program}"
+CACHE_FOLDER = "{cache}"
+
+
+def digest_of(*parts: object) -> str:
+    """A key for strings, numbers, bytes and nests of them."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+class Blob(NamedTuple):
+    """Some bytes, known by their SHA-256. A small blob carries its bytes; a large one is in the store."""
+
+    digest: str
+    size: int
+    data: bytes | None = None
+
+    def to_json(self) -> list[Any]:
+        return [self.digest, self.size, None if self.data is None else self.data.decode("latin-1")]
+
+    @staticmethod
+    def from_json(fields: list[Any]) -> "Blob":
+        digest, size, text = fields
+        return Blob(digest, size, None if text is None else text.encode("latin-1"))
+
+
+def small_blob(data: bytes) -> Blob:
+    return Blob(hashlib.sha256(data).hexdigest(), len(data), data)
+
+
+EMPTY = small_blob(b"")
+
+
+def digests(files: Mapping[str, Blob]) -> list[tuple[str, str]]:
+    return sorted((name, blob.digest) for name, blob in files.items())
+
+
+@dataclass(frozen=True)
+class Executable:
+    """A way to start a program: a tool on this machine, or files in the store, or both."""
+
+    command: tuple[str, ...]
+    files: Mapping[str, Blob] = field(default_factory=dict)  # laid out once, under PROGRAM_FOLDER
+    env: Mapping[str, str] = field(default_factory=dict)
+    tool: str = ""  # the identity of the tool that `command` starts with; it stands for that path
+
+    @cached_property
+    def key(self) -> str:
+        command = self.command[1:] if self.tool else self.command
+        return digest_of(self.tool, command, digests(self.files), sorted(self.env.items()))
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    executable: Executable
+    limits: Limits
+    args: tuple[str, ...] = ()
+    stdin: Blob = EMPTY
+    files: Mapping[str, Blob] = field(default_factory=dict)  # copied into the working folder
+    keep: tuple[str, ...] = ()  # patterns of the files to collect from the working folder
+    alone: bool = False  # run while nothing else does, to measure its time well
+
+    def key(self) -> str:
+        """Time limits are left out: an Outcome says which ones it is good for."""
+        limits = self.limits
+        return digest_of(
+            self.executable.key,
+            self.args,
+            self.stdin.digest,
+            digests(self.files),
+            self.keep,
+            self.alone,
+            (limits.memory_mib, limits.stack_mib, limits.output_bytes),
+        )
+
+
+class Outcome(NamedTuple):
+    ending: Ending
+    code: int
+    cpu_ms: int
+    wall_ms: int
+    memory_kib: int
+    stdout: Blob
+    stderr: bytes
+    files: Mapping[str, Blob]
+    limit_ms: int = 0  # the time limit that killed it
+
+    @property
+    def succeeded(self) -> bool:
+        return self.ending is Ending.EXITED and self.code == 0
+
+    @property
+    def timed_out(self) -> bool:
+        return self.ending in (Ending.CPU_LIMIT, Ending.WALL_LIMIT)
+
+    def holds_under(self, limits: Limits) -> bool:
+        """A run that ended by itself holds under any time limits; a killed one only under tighter ones."""
+        if self.ending is Ending.CPU_LIMIT:
+            return limits.cpu_ms <= self.limit_ms
+        return self.ending is not Ending.WALL_LIMIT or limits.wall_ms <= self.limit_ms
+
+    def blobs(self) -> list[Blob]:
+        return [self.stdout, *self.files.values()]
+
+    def to_json(self) -> list[Any]:
+        files = {name: blob.to_json() for name, blob in self.files.items()}
+        return [*self[:5], self.stdout.to_json(), self.stderr.decode("latin-1"), files, self.limit_ms]
+
+    @staticmethod
+    def from_json(fields: list[Any]) -> "Outcome":
+        ending, code, cpu_ms, wall_ms, memory_kib, stdout, stderr, files, limit_ms = fields
+        return Outcome(
+            Ending(ending),
+            code,
+            cpu_ms,
+            wall_ms,
+            memory_kib,
+            Blob.from_json(stdout),
+            stderr.encode("latin-1"),
+            {name: Blob.from_json(blob) for name, blob in files.items()},
+            limit_ms,
+        )

@@ -1,0 +1,1 @@
+"""Read a workspace into frozen, validated pictures of its problems."""

@@ -1,0 +1,61 @@
+"""Names of files and tests: finding them as Windows would, and putting them in order."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+SAMPLE_SET = "sample"
+
+
+class TestId(NamedTuple):
+    set: str
+    stem: str
+
+    def __str__(self) -> str:
+        return f"{self.set}/{self.stem}"
+
+    @property
+    def is_sample(self) -> bool:
+        return self.set.lower() == SAMPLE_SET
+
+
+def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
+    """What a folder holds, less dot files. A missing folder holds nothing."""
+    try:
+        with os.scandir(folder) as entries:
+            return [entry for entry in entries if not entry.name.startswith(".")]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def any_case(folder: Path, relative: str) -> Path:
+    """`folder / relative`, or the one existing path that differs from it only in letter case."""
+    if os.path.exists(exact := folder / relative):
+        return exact
+    path = folder
+    for part in Path(relative).parts:
+        if not os.path.exists(path / part):
+            matches = [entry.name for entry in visible_entries(path) if entry.name.lower() == part.lower()]
+            if len(matches) != 1:
+                return exact
+            part = matches[0]
+        path /= part
+    return path
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """2 before 10."""
+    pieces = re.split(r"([0-9]+)", name.lower())
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
+
+
+_PUNCTUATION_ORDER = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
+
+
+def powershell_order(name: str) -> tuple[list[tuple[int, int]], str]:
+    """The order in which bon.ps1 lists files: `_`, `-`, digits, then letters whatever their case or accent."""
+    plain = [char for char in unicodedata.normalize("NFD", name.lower()) if not unicodedata.combining(char)]
+    ranks = [(0, _PUNCTUATION_ORDER.index(char)) if char in _PUNCTUATION_ORDER else (1, ord(char)) for char in plain]
+    return ranks, name.swapcase()

@@ -1,0 +1,98 @@
+"""A frozen, validated picture of one problem's folder."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from problemsetting.diagnostics import BonError
+from problemsetting.model.descriptor import Descriptor, Entry
+from problemsetting.model.names import any_case
+from problemsetting.model.settings import Settings, settings_from
+from problemsetting.model.toml_lines import error_at, line_of
+from problemsetting.model.workspace import Workspace
+from problemsetting.text import read_text
+
+# Takes a key and a pure function, and returns that function's result, perhaps from a cache and through JSON.
+Remember = Callable[[tuple[object, ...], Callable[[], Any]], Any]
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    label: str
+    text: str
+    table: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Problem:
+    workspace: Workspace
+    name: str
+    folder: Path
+    settings: Settings
+    settings_files: tuple[SettingsFile, ...]  # bon.toml, then problem.toml
+    descriptor: Descriptor | None
+
+    def part(self, relative: str) -> Path:
+        return any_case(self.folder, relative)
+
+    @cached_property
+    def generators_folder(self) -> Path:
+        return self.part("generators")
+
+    def settings_error(self, path: Sequence[str], message: str, help: str = "") -> BonError:
+        """An error at the line where a setting is written."""
+        file = next(file for file in reversed(self.settings_files) if _holds(file.table, path))
+        return error_at(file.text, file.label, line_of(file.text, path), "bad-settings", message, help)
+
+    def sets_itself(self, path: Sequence[str]) -> bool:
+        """Whether a setting is this problem's own. A workspace's default need not fit every problem."""
+        return _holds(self.settings_files[-1].table, path)
+
+
+def _holds(table: Any, path: Sequence[str]) -> bool:
+    return not path or (path[0] in table and _holds(table[path[0]], path[1:]))
+
+
+def load_workspace_settings(workspace: Workspace, remember: Remember) -> SettingsFile:
+    return _load_settings(workspace, any_case(workspace.root, "bon.toml"), remember)
+
+
+def load_problem(workspace: Workspace, name: str, remember: Remember) -> Problem:
+    folder = workspace.problems_folder / name
+    files = (
+        load_workspace_settings(workspace, remember),
+        _load_settings(workspace, any_case(folder, "problem.toml"), remember),
+    )
+    descriptor = _load_descriptor(workspace, any_case(folder, "generators/descriptor.json"), remember)
+    return Problem(workspace, name, folder, settings_from(*(file.table for file in files)), files, descriptor)
+
+
+def _load_settings(workspace: Workspace, path: Path, remember: Remember) -> SettingsFile:
+    label = workspace.label(path)
+    if not path.exists():
+        return SettingsFile(label, "", {})
+    text = read_text(path, label)
+
+    def read() -> dict[str, Any]:
+        from problemsetting.model.settings_reader import read_table
+
+        return read_table(text, label)
+
+    return SettingsFile(label, text, remember(("settings", text), read))
+
+
+def _load_descriptor(workspace: Workspace, path: Path, remember: Remember) -> Descriptor | None:
+    if not path.exists():
+        return None
+    label = workspace.label(path)
+    text = read_text(path, label)
+
+    def read() -> dict[str, list[Entry]]:
+        from problemsetting.model.descriptor_reader import read_entries
+
+        return read_entries(text, label)
+
+    sets = remember(("descriptor", text), read)
+    return Descriptor(label, {name: [Entry(*row) for row in rows] for name, rows in sets.items()})

@@ -1,0 +1,69 @@
+"""The keys of problem.toml and bon.toml. pydantic checks a file against these same classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from problemsetting.model.languages import Language, Table, setting, with_changes
+
+CompareMode = Literal["tokens", "tokens-any-case", "lines", "lines-any-order", "exact"]
+Protocol = Literal["testlib", "kattis"]
+
+
+@dataclass(frozen=True)
+class SetSettings(Table):
+    points: float | None = setting(None, "What passing every test of this set earns.", ge=0)
+    needs: tuple[str, ...] = setting((), "Sets that a solution must pass to earn this one's points.")
+    check_args: dict[str, str] = setting({}, "Arguments for input checks, by file name, on this set alone.")
+
+
+@dataclass(frozen=True)
+class SolutionSettings(Table):
+    passes: tuple[str, ...] | None = setting(None, "Exactly the sets that this solution passes.")
+
+
+@dataclass(frozen=True)
+class Settings(Table):
+    title: str = setting("", "The problem's name, for people.")
+    time_limit: float | None = setting(
+        None, "Seconds of CPU. Absent: inferred from the -ac solutions.", ge=0.01, le=3600
+    )
+    memory_limit: int = setting(1024, "MiB of resident memory, stack included.", ge=16, le=1 << 20)
+    output_limit: int = setting(256, "MiB that a solution may print.", ge=1, le=2048)
+    main: str | None = setting(None, "The solution that writes the answers. Absent: the first -ac.")
+    compare: CompareMode = setting("tokens", "How an output is compared with the answer.")
+    tolerance: float | None = setting(None, "Absolute or relative error allowed on real numbers.", ge=0)
+    judge_protocol: Protocol = setting("testlib", "How the programs in judge/ are called.")
+    answer_extension: Literal[".sol", ".out"] = setting(".sol", "The ending of the answers that bon writes.")
+    tool_time_limit: float = setting(
+        30, "Seconds of CPU for a generator, check, checker or interactor.", ge=0.1, le=86400
+    )
+    tool_memory_limit: int = setting(4096, "MiB for a generator, check, checker or interactor.", ge=64, le=1 << 20)
+    ignore: tuple[str, ...] = setting((), "Codes of warnings to switch off.")
+    sets: dict[str, SetSettings] = setting({}, "Points and constraints, by set.")
+    solutions: dict[str, SolutionSettings] = setting({}, "Expectations, by file name.")
+    languages: dict[str, Language] = setting({}, "Changes to cpp, c, python, java and rust, or new languages.")
+
+    def for_set(self, name: str) -> SetSettings:
+        return self.sets.get(name) or SetSettings()
+
+
+def settings_from(*tables: Mapping[str, Any]) -> Settings:
+    """Combine checked files. A later one wins, key by key."""
+    merged: dict[str, Any] = {}
+    for table in tables:
+        merged = _overlay(merged, table)
+    merged["sets"] = {name: SetSettings(**row) for name, row in merged.get("sets", {}).items()}
+    merged["solutions"] = {name: SolutionSettings(**row) for name, row in merged.get("solutions", {}).items()}
+    merged["languages"] = with_changes(merged.get("languages", {}))
+    return Settings(**merged)
+
+
+def _overlay(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in over.items():
+        if isinstance(value, dict):
+            merged[key] = _overlay(base.get(key, {}), value)
+        else:
+            merged[key] = tuple(value) if isinstance(value, list) else value
+    return merged

@@ -1,0 +1,63 @@
+"""Check the text of a settings file. Importing pydantic is slow, so results are remembered."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from problemsetting.diagnostics import BonError, suggest
+from problemsetting.model.languages import Language, split_words
+from problemsetting.model.settings import SetSettings, Settings, SolutionSettings
+from problemsetting.model.toml_lines import error_at, line_of, parse_toml
+
+_ROWS: dict[str, Any] = {"sets": SetSettings, "solutions": SolutionSettings, "languages": Language}
+
+
+def read_table(text: str, label: str) -> dict[str, Any]:
+    table = parse_toml(text, label, "bad-settings")
+
+    def fault(path: Sequence[str | int], message: str, help: str = "") -> BonError:
+        return error_at(text, label, line_of(text, path), "bad-settings", message, help)
+
+    try:
+        # As JSON, strict mode takes a list for a tuple and a table for a class, but not "1" for 1.
+        TypeAdapter(Settings).validate_json(json.dumps(table, default=lambda date: {}), strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise fault(first["loc"], *_explain(first["loc"], first["type"], first["msg"])) from None
+    except RecursionError:
+        raise fault([], "values are nested too deeply") from None
+
+    for path, value in _command_settings(table):
+        try:
+            words = split_words(value)
+        except ValueError as error:
+            raise fault(path, f"{path[-1]} cannot be split into words: {str(error).lower()}") from None
+        if any("\0" in word for word in words):
+            raise fault(path, f"{path[-1]} holds a NUL character")
+    return table
+
+
+def _command_settings(table: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], str | list[str]]]:
+    for name, row in table.get("languages", {}).items():
+        for key in row.keys() & {"compiler", "flags", "compile", "run"}:
+            yield ("languages", name, key), row[key]
+    for name, row in table.get("sets", {}).items():
+        for check, args in row.get("check_args", {}).items():
+            yield ("sets", name, "check_args", check), args
+
+
+def _explain(path: Sequence[str | int], kind: str, cause: str) -> tuple[str, str]:
+    if not path:
+        return "the file cannot be read as settings", cause
+    in_row = len(path) >= 3 and path[0] in _ROWS
+    known = {field.name: field for field in fields(_ROWS[str(path[0])] if in_row else Settings)}
+    key = str(path[2 if in_row else 0])
+    if key not in known:
+        if in_row and key in {field.name for field in fields(Settings)}:
+            return f"{key} is inside [{path[0]}.{path[1]}]", "Move it above the first [table]."
+        return f"there is no setting {key}", suggest(key, list(known))
+    cause = "should be a table" if kind in ("dataclass_type", "dict_type") else cause.removeprefix("Input ")
+    return f"{key} {cause}", known[key].metadata["description"]

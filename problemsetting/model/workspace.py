@@ -1,0 +1,53 @@
+"""Find the workspace, and the problems that a command means."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from problemsetting.diagnostics import BonError, suggest
+from problemsetting.model.names import any_case, natural_order, visible_entries
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def problems_folder(self) -> Path:
+        return any_case(self.root, "problems")
+
+    def label(self, path: str | Path) -> str:
+        """How messages name a file."""
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def problem_names(self) -> list[str]:
+        names = (entry.name for entry in visible_entries(self.problems_folder) if entry.is_dir())
+        return sorted(names, key=natural_order)
+
+    def default_problems(self, standing_in: Path) -> list[str]:
+        """The problem whose folder the user stands in, else all."""
+        names = self.problem_names()
+        here = [name for name in names if standing_in.is_relative_to(self.problems_folder / name)]
+        if not names:
+            raise BonError("no-problems", "problems/ is empty", help="Start one with `bon new NAME`.")
+        return here or names
+
+    def problem_name(self, typed: str) -> str:
+        """Accepts what a shell completes, too: `a/` and `problems/a`."""
+        names = self.problem_names()
+        word = typed.replace("\\", "/").rstrip("/").removeprefix("./").removeprefix("problems/")
+        matches = [word] if word in names else [name for name in names if name.lower() == word.lower()]
+        if len(matches) != 1:
+            raise BonError("unknown-problem", f"there is no problem named {typed}", help=suggest(word, names))
+        return matches[0]
+
+
+def find_workspace(start: Path) -> Workspace:
+    for folder in (start, *start.parents):
+        if os.path.isdir(folder / "problems") or os.path.isdir(folder / "Problems"):
+            return Workspace(folder)
+    raise BonError(
+        "no-workspace",
+        f"there is no problems/ folder in {start} or above it",
+        help="Go to your workspace, or start one here with `bon new NAME`.",
+    )

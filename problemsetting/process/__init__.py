@@ -1,0 +1,1 @@
+"""Run commands under limits and report plain facts about how they ended."""

@@ -1,0 +1,48 @@
+"""Make a file that speeds up later runs, in a process that nobody waits for."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from problemsetting.process.launcher import own_program
+from problemsetting.process.locks import FolderLock
+
+# A finished file is given this time. Any later write to it changes the time, and so shows as damage.
+_SEAL_NS = 10**18
+_TIMEOUT_SECONDS = 120
+
+
+def is_sealed(path: Path) -> bool:
+    return path.exists() and path.stat().st_mtime_ns == _SEAL_NS
+
+
+def start_making(target: Path, argv: Sequence[str], env: Mapping[str, str], *, gently: bool) -> None:
+    """`argv` writes the file that is appended to it. `target` appears only once it is whole."""
+    order = json.dumps([str(target), list(argv), dict(env), gently])
+    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
+    command = [*own_program(__name__, "make"), order]
+    os.posix_spawn(command[0], command, env, file_actions=quiet, setsid=True)
+
+
+def make() -> None:
+    name, argv, env, gently = json.loads(sys.argv[1])
+    target = Path(name)
+    partial = target.with_suffix(".partial")
+    os.chdir(target.parent)
+    if gently:
+        os.nice(19)
+    with FolderLock(target.parent) as lock, suppress(OSError, subprocess.SubprocessError):
+        if not lock.take() or is_sealed(target):
+            return
+        try:
+            subprocess.run([*argv, str(partial)], env=env, check=True, timeout=_TIMEOUT_SECONDS)
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
+            os.utime(partial, ns=(_SEAL_NS, _SEAL_NS))
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)

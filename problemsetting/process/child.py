@@ -1,0 +1,146 @@
+"""One running program, as its worker sees it: start it, watch its limits, collect the facts."""
+
+import errno
+import os
+import resource
+import signal
+import sys
+import time
+
+from problemsetting.process import procfs
+
+TYPE_CHECKING = False  # see wire.py
+if TYPE_CHECKING:
+    from typing import Any
+
+_STDERR_END_BYTES = 4096
+_FULL_DISK_BYTES = 64 << 10
+# Python ignores the first two, and whoever started bon may ignore the others.
+_DEFAULT_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_MAXRSS_PER_KIB = 1024 if sys.platform == "darwin" else 1
+
+
+def _set_soft_limit(kind: int, wanted: int) -> int:
+    """Limits are set on the worker, which has one thread, and the program inherits them."""
+    hard = resource.getrlimit(kind)[1]
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    resource.setrlimit(kind, (allowed, hard))
+    return allowed
+
+
+def _new_file(path: str) -> int:
+    # Truncating a file makes ext4 flush it on close; a new one costs less.
+    if os.access(path, os.F_OK):
+        os.unlink(path)
+    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
+
+
+class Child:
+    def __init__(self, request: "dict[str, Any]") -> None:
+        self.request = request
+        self.pid = 0
+        self.status: int | None = None
+        self.stopped_for = ""
+        self.cpu_ms = self.wall_ms = 0.0
+        self.memory_kib = 0
+        self.excused_ms = 0.0  # wall time that was not this program's doing
+        self.stdout = _new_file(request["cwd"] + ".out")
+        self.stderr = _new_file(request["cwd"] + ".err")
+
+    def open_stdin(self) -> int:
+        given = self.request["stdin"]
+        if isinstance(given, str):
+            return os.open(given, os.O_RDONLY)
+        fd = _new_file(self.request["cwd"] + ".in")
+        if os.pwrite(fd, given, 0) < len(given):
+            os.close(fd)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self.request["cwd"])
+        return fd
+
+    def start(self, stdin: int, stdout: int) -> None:
+        request = self.request
+        _set_soft_limit(resource.RLIMIT_STACK, request["stack_mib"] << 20)
+        self.file_limit = _set_soft_limit(resource.RLIMIT_FSIZE, request["output_bytes"] + 1)
+        os.chdir(request["cwd"])
+        streams = [(os.POSIX_SPAWN_DUP2, fd, number) for number, fd in enumerate((stdin, stdout, self.stderr))]
+        self.started = time.monotonic()
+        argv = request["argv"]
+        self.pid = os.posix_spawn(
+            argv[0], argv, request["env"], file_actions=streams, setpgroup=0, setsigdef=_DEFAULT_SIGNALS
+        )
+
+    def reaped(self, status: int, usage: resource.struct_rusage) -> None:
+        self.status = status
+        self.cpu_ms = max(self.cpu_ms, (usage.ru_utime + usage.ru_stime) * 1000)
+        self.memory_kib = max(self.memory_kib, usage.ru_maxrss // _MAXRSS_PER_KIB)
+        self.wall_ms = self._elapsed_ms()
+        self.kill()
+
+    def kill(self, reason: str = "") -> None:
+        if self.status is None:
+            self.stopped_for = self.stopped_for or reason
+        try:  # noqa: SIM105  (contextlib would add to every memory reading)
+            os.killpg(self.pid, signal.SIGKILL)
+        except (ProcessLookupError, PermissionError):
+            pass
+
+    def enforce_limits(self, strays: list[int], partner_cpu_ms: float = 0) -> None:
+        """`strays` are processes that it started and left without a parent."""
+        pids = procfs.tree([self.pid, *strays])
+        cpu_ms, memory_kib = procfs.usage(pids)
+        self.cpu_ms, self.memory_kib = max(self.cpu_ms, cpu_ms), max(self.memory_kib, memory_kib)
+        self.excused_ms = max(self.excused_ms, procfs.waited_for_core_ms(pids) + partner_cpu_ms)
+        self._check_disk()
+        if self._written() > self.request["output_bytes"]:
+            self.kill("output")
+        elif memory_kib > self.request["memory_mib"] << 10:
+            self.kill("memory")
+        elif cpu_ms > self.request["cpu_ms"]:
+            self.kill("cpu")
+        elif self._elapsed_ms() > self.request["wall_ms"]:
+            self.kill("wall")
+
+    def facts(self, small_bytes: int) -> "tuple[Any, ...]":
+        """The fields of `Ended`, in order."""
+        assert self.status is not None
+        self._check_disk()
+        code = os.waitstatus_to_exitcode(self.status)
+        ending = self.stopped_for or ("signalled" if code < 0 else "exited")
+        written = self._written()
+        if self.file_limit <= min(written, self.request["output_bytes"]):
+            raise OSError(errno.EFBIG, "The system's file size limit (ulimit -f) cut an output short")
+        if written > self.request["output_bytes"] or code == -signal.SIGXFSZ:
+            ending = "output"
+        stderr = self._stderr_ends()
+        size = os.fstat(self.stdout).st_size
+        cut_off = ending not in ("exited", "signalled")
+        stdout: bytes | str = self.request["cwd"] + ".out"
+        if size <= small_bytes or cut_off:
+            stdout = os.pread(self.stdout, small_bytes, 0)
+        else:
+            # A quota shows only in a failed write, and programs do not check theirs.
+            os.pwrite(self.stderr, bytes(4096), min(self.file_limit - 4096, _FULL_DISK_BYTES + written))
+        return ending, abs(code), round(self.cpu_ms), round(self.wall_ms), self.memory_kib, stdout, stderr
+
+    def _stderr_ends(self) -> bytes:
+        size = os.fstat(self.stderr).st_size
+        if size <= 2 * _STDERR_END_BYTES:
+            return os.pread(self.stderr, size, 0)
+        head = os.pread(self.stderr, _STDERR_END_BYTES, 0)
+        return head + b"\n...\n" + os.pread(self.stderr, _STDERR_END_BYTES, size - _STDERR_END_BYTES)
+
+    def close(self) -> None:
+        os.close(self.stdout)
+        os.close(self.stderr)
+
+    def _elapsed_ms(self) -> float:
+        return max(0.0, (time.monotonic() - self.started) * 1000 - self.excused_ms)
+
+    def _written(self) -> int:
+        return max(os.fstat(self.stdout).st_size, os.fstat(self.stderr).st_size)
+
+    def _check_disk(self) -> None:
+        """On a full disk a program's writes fail in silence, and it exits 0 with half its output."""
+        disk = os.fstatvfs(self.stdout)
+        if disk.f_blocks and disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.path.dirname(self.request["cwd"]))

@@ -1,0 +1,1 @@
+"""The four stages, and the io/ folder that they keep."""

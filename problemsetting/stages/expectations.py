@@ -1,0 +1,68 @@
+"""What a solution's name and `passes` promise, and whether its verdicts keep the promise."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from problemsetting.model.names import TestId
+from problemsetting.stages.report import Judgement, Verdict
+from problemsetting.toolchain.roles import Solution, Suffix
+
+FAILURES = frozenset({Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.RE, Verdict.OLE})
+_MUST_GET = {
+    Suffix.WA: frozenset({Verdict.WA}),
+    Suffix.TLE: frozenset({Verdict.TLE}),
+    Suffix.MLE: frozenset({Verdict.MLE}),
+    Suffix.RE: frozenset({Verdict.RE}),
+    Suffix.FAIL: FAILURES,
+}
+_MUST_NOT_GET = {Suffix.AC: FAILURES, Suffix.BRUTE: FAILURES - {Verdict.TLE, Verdict.MLE}}
+
+
+class Conclusion(NamedTuple):
+    met: bool | None  # None: a test that was not run could decide it
+    promise: str = ""  # the one that is broken
+    test: TestId | None = None  # the test that breaks it, if one does
+
+
+def settles(suffix: Suffix | None, verdict: Verdict) -> bool:
+    """Whether this verdict on one test decides the suffix's expectation, one way or the other."""
+    return suffix is None or verdict in (_MUST_GET.get(suffix) or _MUST_NOT_GET[suffix])
+
+
+def conclude(
+    solution: Solution, suffix: Suffix | None, results: Mapping[TestId, Judgement], every: Sequence[TestId]
+) -> Conclusion:
+    """`every` lists all of the problem's tests, judged or not."""
+    verdicts = {test: results[test].verdict if test in results else Verdict.SKIP for test in every}
+    if Verdict.CE in verdicts.values() or Verdict.JE in verdicts.values():
+        return Conclusion(False)
+    found = []
+    if suffix in _MUST_NOT_GET:
+        promise = "pass every test" if suffix is Suffix.AC else "never answer wrongly"
+        found.append(_never(verdicts, _MUST_NOT_GET[suffix], promise))
+    elif suffix:
+        promise = "fail some test" if suffix is Suffix.FAIL else f"get {suffix.upper()} on some test"
+        found.append(_sometime(verdicts, _MUST_GET[suffix], promise))
+    if solution.passes is not None:
+        for name in dict.fromkeys(test.set for test in every):
+            in_set = {test: verdict for test, verdict in verdicts.items() if test.set == name}
+            listed = name in solution.passes
+            found.append(
+                _never(in_set, FAILURES, f"pass set {name}")
+                if listed
+                else _sometime(in_set, FAILURES, f"fail set {name}")
+            )
+    broken = next((each for each in found if each.met is False), None)
+    return broken or Conclusion(None if any(each.met is None for each in found) else True)
+
+
+def _never(verdicts: Mapping[TestId, Verdict], barred: frozenset[Verdict], promise: str) -> Conclusion:
+    """Holds for the tests that were run: a filtered run can break it, and otherwise keeps it."""
+    test = next((test for test, verdict in verdicts.items() if verdict in barred), None)
+    return Conclusion(False, promise, test) if test else Conclusion(True)
+
+
+def _sometime(verdicts: Mapping[TestId, Verdict], wanted: frozenset[Verdict], promise: str) -> Conclusion:
+    if not wanted.isdisjoint(verdicts.values()):
+        return Conclusion(True)
+    return Conclusion(None if Verdict.SKIP in verdicts.values() else False, promise)

@@ -1,0 +1,95 @@
+"""Run one generator: what each of its calls depends on, and the test that a call makes."""
+
+import re
+import shlex
+from dataclasses import replace
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.slots import Urgency
+from problemsetting.engine.step import Blob, Outcome, Step, digest_of, digests
+from problemsetting.model.descriptor import MAX_TEST_BYTES, Call
+from problemsetting.process.command import Ending
+from problemsetting.stages.context import Context
+from problemsetting.stages.failures import describe_ending, stderr_excerpt, tool_advice
+from problemsetting.text import shorten, to_bytes
+from problemsetting.toolchain.builder import Built
+from problemsetting.toolchain.program import Program
+
+
+class CallError(Exception):
+    """One call of a generator made no test."""
+
+    def __init__(self, cause: str, *, excerpt: str = "", help: str = "", gives_up: bool = False) -> None:
+        super().__init__(cause)
+        self.excerpt, self.help = excerpt, help
+        self.gives_up = gives_up  # the generator's other calls would likely take as long to fail
+
+
+class Generator:
+    def __init__(self, context: Context, program: Program) -> None:
+        self._context, self.program = context, program
+        self._data = context.data.named_by(program)
+        self._beside = context.data.beside(program)
+        self._built: Built | None = None
+        self._broken: BonError | None = None
+        language = program.language
+        self._sources = digest_of(
+            (language.compiler, language.flags, language.compile, language.run),
+            sorted(program.files.items()),
+            sorted(program.outside.values()),
+            digests(self._beside),
+        )
+
+    def recipe(self, call: Call) -> str:
+        """All that the setter controls of a test. It leaves out the machine and the compiler's version."""
+        return digest_of(self._sources, call.args, call.stdin, digests(self._files(call)))[:16]
+
+    async def step(self, call: Call) -> Step:
+        """Raises BonError if the generator does not compile."""
+        last = (call.entry.args or [""])[-1]
+        if self.program.testlib and call.appends_seed and re.fullmatch(r"--?[A-Za-z][^=]*", last):
+            advice = f'Say where the seed goes, as in "args": "{{seed}} {shlex.join(call.entry.args or ())}".'
+            raise CallError(f"would take the seed for the value of {last}", help=advice)
+        built = await self._build()
+        stdin = self._context.engine.store.put_bytes(to_bytes(call.stdin))
+        limits = self._context.tool_limits(built, MAX_TEST_BYTES)
+        return Step(built.executable, limits, call.args, stdin, self._files(call))
+
+    async def make(self, call: Call, label: str) -> Blob:
+        step = await self.step(call)
+        return await self.test_from(step, await self._context.engine.run(step, label))
+
+    async def test_from(self, step: Step, outcome: Outcome) -> Blob:
+        if not outcome.succeeded:
+            raise CallError(
+                describe_ending(outcome, step.limits),
+                excerpt=stderr_excerpt(outcome),
+                help=tool_advice(outcome),
+                gives_up=outcome.ending not in (Ending.EXITED, Ending.SIGNALLED),
+            )
+        try:
+            return await self._context.engine.clean(outcome.stdout)
+        except UnicodeError:
+            raise CallError("printed text that starts like UTF-16 but is not") from None
+
+    async def _build(self) -> Built:
+        if self._broken:
+            raise self._broken.with_traceback(None)
+        if self._built is None:
+            try:
+                built = await self._context.build_tool(self.program, Urgency.NEEDED_BUILD)
+            except BonError as error:
+                self._broken = error
+                raise
+            files = {**self._beside, **built.executable.files}
+            self._built = replace(built, executable=replace(built.executable, files=files))
+        return self._built
+
+    def _files(self, call: Call) -> dict[str, Blob]:
+        return self._data | self._context.data.named_in(" ".join([*call.args, call.entry.input]))
+
+
+def describe_call(call: Call) -> str:
+    """The call as a shell would make it."""
+    command = shlex.join([call.entry.generator or "", *call.args])
+    return shorten(f"{command} <<< {call.stdin[:-1]!r}" if call.entry.input else command, 160)

@@ -1,0 +1,43 @@
+"""What is worth a warning in any set of tests, without an audit."""
+
+import re
+
+from problemsetting.diagnostics import Diagnostic
+from problemsetting.stages.context import Context, name_tests
+from problemsetting.stages.report import Case
+from problemsetting.toolchain.program import Program
+from problemsetting.toolchain.references import code_only
+
+
+def warn_of_duplicates(context: Context) -> None:
+    groups: dict[tuple[str, str | None], list[Case]] = {}
+    for case in context.tests:
+        assert case.input
+        # Subtasks rightly share tests, so one with points is compared only with itself.
+        scope = case.id.set if context.settings.for_set(case.id.set).points is not None else None
+        groups.setdefault((case.input.digest, scope), []).append(case)
+    for first, *copies in groups.values():
+        if copies:
+            message = f"{name_tests(copies)} {'is' if len(copies) == 1 else 'are'} the same as test {first.id}"
+            advice = "Change the seed or the arguments, or drop the entry."
+            context.tell("warning", "duplicate-test", message, copies[0], help=advice)
+
+
+def warn_of_rand(context: Context, generator: Program) -> None:
+    if generator.language_name not in ("c", "cpp") or generator.testlib:  # testlib refuses rand() itself
+        return
+    for name, source in generator.files.items():
+        code = code_only(source)
+        calls = list(re.finditer(rb"(?:(\w+)[ \t]+)?(?<![\w.>])(?:std::)?(rand|random_shuffle)\s*\(", code))
+        if calls and all(call[1] in (None, b"return", b"else") for call in calls):  # else it defines its own
+            context.add(
+                Diagnostic(
+                    "warning",
+                    "generator-uses-rand",
+                    f"{generator.name} calls {calls[0][2].decode()}(), which gives other numbers on other systems",
+                    file=context.problem.workspace.label(generator.root / name),
+                    line=code.count(b"\n", 0, calls[0].start()) + 1,
+                    help="Use std::mt19937 or testlib's rnd, so that every machine makes the same tests.",
+                )
+            )
+            return

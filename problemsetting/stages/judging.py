@@ -1,0 +1,126 @@
+"""The solutions stage: judge each solution on each test, and hold it to its expectation."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.tasks import together
+from problemsetting.stages.context import Context, also_on
+from problemsetting.stages.expectations import conclude, settles
+from problemsetting.stages.judge import SKIPPED, Judge
+from problemsetting.stages.report import Case, Judgement, SolutionReport, TimeLimit, Verdict
+from problemsetting.stages.time_limit import SHORTEST_INFERRED_MS, infer_time_limit
+from problemsetting.toolchain.builder import Built
+from problemsetting.toolchain.roles import Solution
+
+
+async def check_solutions(context: Context, judge: Judge, fill_unselected: Callable[[], Awaitable[None]]) -> None:
+    report = context.report
+    for solution in context.solutions:
+        report.solutions[solution.name] = SolutionReport(solution.name, context.roles.suffix(solution))
+
+    async def judge_all(limit: TimeLimit) -> None:
+        report.time_limit = limit
+        await together(*(_judge_solution(context, judge, each, limit.ms) for each in context.solutions))
+
+    if context.settings.time_limit is not None:
+        await judge_all(TimeLimit(round(context.settings.time_limit * 1000)))
+    else:
+        narrowed = len(report.tests) < len(context.all_tests) or len(context.solutions) < len(context.roles.solutions)
+        if narrowed:
+            # What passes under the shortest limit passes under the real one, which takes every test to find.
+            await judge_all(TimeLimit(SHORTEST_INFERRED_MS, "at least; a run with no filter infers it"))
+        verdicts = (each.verdict for solution in report.solutions.values() for each in solution.tests.values())
+        if not narrowed or Verdict.TLE in verdicts:
+            await fill_unselected()
+            await judge_all(await infer_time_limit(context, judge))
+    for solution in context.solutions:
+        _hold_to_expectation(context, solution)
+
+
+async def _judge_solution(context: Context, judge: Judge, solution: Solution, limit_ms: int) -> None:
+    report = context.report.solutions[solution.name]
+    report.tests = {}
+    try:
+        built = await context.build_solution(solution.program)
+    except BonError as error:
+        context.add(error)
+        report.tests = {case.id: Judgement(Verdict.CE, error.diagnostic.message) for case in context.report.tests}
+        return
+    await _Sweep(context, judge, built, report, limit_ms).run()
+
+
+class _Sweep:
+    """Judges a solution's tests side by side, with the result of judging them one by one, in order."""
+
+    def __init__(self, context: Context, judge: Judge, built: Built, report: SolutionReport, limit_ms: int) -> None:
+        self._context, self._judge, self._built, self._report, self._limit_ms = (
+            context,
+            judge,
+            built,
+            report,
+            limit_ms,
+        )
+        self._cases = context.report.tests
+        self._first_timeout: dict[str, int] = {}  # by set
+        self._settled_at = math.inf
+        self._under_way: dict[int, asyncio.Timeout] = {}
+
+    async def run(self) -> None:
+        await self._context.engine.each(range(len(self._cases)), self._judge_one)
+        results = self._report.tests
+        self._report.tests = {
+            case.id: SKIPPED if self._is_skipped(place) else results.get(case.id, SKIPPED)
+            for place, case in enumerate(self._cases)
+        }
+
+    def _is_skipped(self, place: int) -> bool:
+        timeout = self._first_timeout.get(self._cases[place].id.set, math.inf)
+        return max(timeout, self._settled_at) < place and not self._context.options.all_tests
+
+    async def _judge_one(self, place: int) -> None:
+        case = self._cases[place]
+        judgement = SKIPPED
+        if case.input and not self._is_skipped(place):
+            # A timeout with no deadline is a way to cancel this one test, and not the whole lane.
+            scope = self._under_way[place] = asyncio.timeout(None)
+            try:
+                async with scope:
+                    judgement = await self._judge.judge(self._built, case, self._limit_ms)
+            except TimeoutError:
+                if not scope.expired():
+                    raise
+            finally:
+                self._under_way.pop(place, None)
+        self._report.tests[case.id] = judgement
+        if settles(self._report.suffix, judgement.verdict):
+            self._settled_at = min(self._settled_at, place)
+        if judgement.verdict is Verdict.TLE:
+            self._first_timeout[case.id.set] = min(self._first_timeout.get(case.id.set, place), place)
+        for other in list(filter(self._is_skipped, self._under_way)):
+            self._under_way.pop(other).reschedule(0)
+
+
+def _hold_to_expectation(context: Context, solution: Solution) -> None:
+    report = context.report.solutions[solution.name]
+    conclusion = conclude(solution, report.suffix, report.tests, [case.id for case in context.all_tests])
+    report.as_expected = conclusion.met
+    if conclusion.met is not False or not conclusion.promise:
+        return
+    if conclusion.test is None:
+        tally = Counter(each.verdict for each in report.tests.values())
+        got = ", ".join(f"{number} {verdict}" for verdict, number in tally.most_common()) or "no test"
+        message = f"{solution.name} must {conclusion.promise}, but gets {got}"
+        advice = "Add a test that catches it, or change what is expected of it."
+        context.tell("error", "expectation-unmet", message, solution.program.label, help=advice)
+        return
+    judgement = report.tests[conclusion.test]
+    alike = [case for case in context.report.tests if report.tests[case.id].verdict is judgement.verdict]
+    failed: list[Case] = sorted(alike, key=lambda case: case.id != conclusion.test)
+    message = f"{solution.name} must {conclusion.promise}, but gets {judgement.verdict} on test {conclusion.test}"
+    shown = f"{judgement.reason}\n{judgement.excerpt}".strip()
+    context.tell(
+        "error", "unexpected-verdict", message + also_on(failed), failed[0], excerpt=shown, help=judgement.help
+    )

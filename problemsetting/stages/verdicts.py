@@ -1,0 +1,45 @@
+"""The verdict that a solution's run earns before anyone reads its output: a pure function."""
+
+from dataclasses import replace
+
+from problemsetting.engine.step import Outcome
+from problemsetting.process.command import Ending, Limits
+from problemsetting.stages.failures import describe_ending, stderr_excerpt
+from problemsetting.stages.report import Judgement, Verdict
+from problemsetting.text import format_seconds
+
+# A solution runs on this far past the time limit, to tell a near miss from a clear one.
+OVERRUN = 1.5
+
+
+def with_overrun(limits: Limits) -> Limits:
+    return replace(limits, cpu_ms=round(limits.cpu_ms * OVERRUN))
+
+
+def is_near_limit(outcome: Outcome, limits: Limits) -> bool:
+    """Whether other runs on the machine could have decided which side of the limit this one fell on."""
+    if outcome.ending is Ending.WALL_LIMIT or outcome.wall_ms > limits.wall_ms:
+        return 0.05 * outcome.wall_ms < outcome.cpu_ms < limits.cpu_ms
+    return outcome.ending is not Ending.CPU_LIMIT and 0.9 <= outcome.cpu_ms / limits.cpu_ms <= OVERRUN
+
+
+def run_failure(outcome: Outcome, limits: Limits, out_of_memory: str) -> Judgement | None:
+    """None if the run kept to its limits and exited with 0. It may have been made under looser time limits."""
+    limit = format_seconds(limits.cpu_ms)
+    if outcome.ending is Ending.OUTPUT_LIMIT:
+        return Judgement(Verdict.OLE, describe_ending(outcome, limits), help="The setting is output_limit.")
+    if outcome.ending is Ending.CPU_LIMIT:
+        return Judgement(Verdict.TLE, f"was stopped after {outcome.cpu_ms / 1000:.1f} s; the limit is {limit}")
+    if outcome.cpu_ms > limits.cpu_ms:
+        return Judgement(Verdict.TLE, f"took {format_seconds(outcome.cpu_ms)}; the limit is {limit}")
+    if outcome.ending is Ending.WALL_LIMIT or outcome.wall_ms > limits.wall_ms:
+        return Judgement(
+            Verdict.TLE, f"sat idle for over {format_seconds(limits.wall_ms)}, asleep or waiting for input"
+        )
+    if outcome.ending is Ending.MEMORY_LIMIT or outcome.memory_kib > limits.memory_mib << 10:
+        return Judgement(Verdict.MLE, f"used more than {limits.memory_mib} MiB of memory")
+    if outcome.succeeded:
+        return None
+    if out_of_memory and out_of_memory.encode() in outcome.stderr:
+        return Judgement(Verdict.MLE, "ran out of memory", stderr_excerpt(outcome))
+    return Judgement(Verdict.RE, describe_ending(outcome, limits), stderr_excerpt(outcome))

@@ -1,0 +1,1 @@
+"""Turn source files into programs that the engine can run."""

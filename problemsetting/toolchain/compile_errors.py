@@ -1,0 +1,43 @@
+"""Turn a failed build into a diagnostic that points at the user's own file."""
+
+import os
+import re
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.step import Outcome
+from problemsetting.model.workspace import Workspace
+from problemsetting.process.command import Ending
+from problemsetting.text import excerpt
+from problemsetting.toolchain.program import Program
+
+_PLACES = (
+    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:\d+:)? (?:fatal )?error",  # GCC, Clang, javac
+    r"^error.*\n *--> (?P<file>[^:\n]+):(?P<line>\d+)",  # rustc
+    r'^ *File "(?P<file>[^"\n]+)", line (?P<line>\d+)',  # Python
+    r"^Sorry: .*\((?P<file>[^,\n]+), line (?P<line>\d+)\)",  # Python, of indentation
+)
+# These come of the machine, and can go away with no change to the program.
+_PASSING_CAUSES = re.compile(
+    rb"No such file|file not found|cannot find -l|No space left|quota exceeded|File size limit|Killed|"
+    rb"Terminated|annot allocate|out of memory|linker `\w+` not found"
+)
+
+
+def depends_only_on_sources(outcome: Outcome) -> bool:
+    return outcome.succeeded or not _PASSING_CAUSES.search(outcome.stderr)
+
+
+def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdout: bytes) -> BonError:
+    output = (stdout + outcome.stderr).decode("utf-8", "backslashreplace")
+    paths = {name: workspace.label(program.root / name) for name in program.files} | {program.main: program.label}
+    names = "|".join(map(re.escape, paths))
+    output = re.sub(rf"(?<![\w./-])(?:\./)?({names})(?=[:\",])", lambda match: paths[match[1]], output)
+    file, line = program.label, None
+    if found := next(filter(None, (re.search(place, output, re.MULTILINE) for place in _PLACES)), None):
+        output = output[found.start() :]
+        if (named := os.path.normpath(found["file"])) in paths.values():
+            file, line = named, int(found["line"])
+    stopped = outcome.ending not in (Ending.EXITED, Ending.SIGNALLED)
+    cause = f": the compiler passed its {outcome.ending} limit" if stopped else ""
+    message = f"{program.name} does not compile{cause}"
+    return BonError("compile-error", message, file=file, line=line, excerpt=excerpt(output, 8))

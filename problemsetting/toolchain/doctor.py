@@ -1,0 +1,60 @@
+"""What is installed on this machine, and what bon can enforce on it."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.engine import Engine
+from problemsetting.engine.folder import size_limit_bytes
+from problemsetting.engine.tasks import together
+from problemsetting.model.languages import Language, split_words
+from problemsetting.process import machine
+from problemsetting.resources import TESTLIB
+from problemsetting.text import format_size
+from problemsetting.toolchain.tools import Tools
+from problemsetting.toolchain.tuning import newest_standard
+
+
+@dataclass(frozen=True)
+class Fact:
+    subject: str
+    ok: bool
+    detail: str
+
+
+async def examine_machine(engine: Engine, languages: Mapping[str, Language]) -> list[Fact]:
+    tools = Tools(engine)
+    facts = await together(*(_language(tools, name, row) for name, row in languages.items()))
+    version = TESTLIB.exists() and re.search(rb'#define VERSION "(.*?)"', TESTLIB.read_bytes())
+    ceiling = machine.stack_ceiling_mib()
+    live = machine.watches_live_usage()
+    used, limit = format_size(engine.folder.size_bytes()), format_size(size_limit_bytes())
+    return [
+        *facts,
+        Fact("testlib", bool(version), version[1].decode() if version else "Missing. Install bon again."),
+        Fact("jobs", True, f"{engine.slots.count} at once"),
+        Fact("time, memory", live, "enforced while a program runs" if live else "judged only after a program ends"),
+        Fact("wall time, output", True, "enforced while a program runs"),
+        Fact("stack", not ceiling, f"at most {ceiling} MiB (ulimit -Hs)" if ceiling else "grows to the memory limit"),
+        Fact("isolation", True, "limits, not a sandbox: programs run with your rights"),
+        Fact("cache", True, f"{used} of {limit}, in {engine.folder.root}"),
+    ]
+
+
+async def _language(tools: Tools, name: str, language: Language) -> Fact:
+    starts = [words[0] for command in (language.compile, language.run) if (words := split_words(command))]
+    details = []
+    try:
+        for start in dict.fromkeys(starts):
+            if start == "{compiler}":
+                tool = await tools.compiler(name, language)
+                standard = await newest_standard(tools, tool) if name == "cpp" else None
+                details.append(tool.version + (f", -std={standard}" if standard else ""))
+            elif not start.startswith("{"):
+                tool = await tools.named([start], name)
+                details.append(tool.version or os.path.basename(start))
+    except BonError as error:
+        return Fact(name, False, f"{error}. {error.diagnostic.help}")
+    return Fact(name, True, details[0] if details else "needs no tool")

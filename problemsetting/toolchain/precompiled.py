@@ -1,0 +1,88 @@
+"""Precompiled headers for GCC, which take 1 to 1.5 s off most compiles and 2 to 4 s to make.
+
+No compile waits for one. Each is told to look in a folder that may be empty, and a background process
+fills that folder for the compiles that come later. So the header is no part of any cache key.
+"""
+
+import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from problemsetting.engine.engine import Engine
+from problemsetting.engine.runner import base_environment
+from problemsetting.engine.step import CACHE_FOLDER, digest_of
+from problemsetting.process import background
+from problemsetting.resources import TESTLIB
+from problemsetting.toolchain.program import Program
+from problemsetting.toolchain.references import first_include
+from problemsetting.toolchain.tools import Tool, build_environment
+
+# With this many compiles for each core still to come, making the header first is quicker than not.
+_WORTH_A_CORE = 4
+
+
+@dataclass(frozen=True)
+class Header:
+    name: str
+    content: bytes
+    command: tuple[str, ...]
+    key: str
+
+    @property
+    def flag(self) -> str:
+        return f"-I{CACHE_FOLDER}/precompiled/{self.key}"
+
+
+def header_for(program: Program, compiler: Tool, flags: tuple[str, ...]) -> Header | None:
+    """Only a header on the first line will do: a pragma or a macro above it could change its meaning."""
+    name = first_include(program.source)
+    if name == "bits/stdc++.h":
+        content = b"#include_next <bits/stdc++.h>\n"
+    elif name == "testlib.h" and TESTLIB in program.read_from and program.testlib:
+        content = program.testlib
+    else:
+        return None
+    key = digest_of(compiler.identity, flags, content, build_environment())[:16]
+    return Header(name, content, (*compiler.command, *flags), key)
+
+
+class Precompiler:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._wanted: Counter[Header] = Counter()
+        self._started: set[Header] = set()
+
+    def before_compile(self, header: Header) -> None:
+        source = self._source(header)
+        compiled = _compiled(source)
+        if not source.exists() or source.read_bytes() != header.content:
+            Path(temporary := self._engine.folder.temporary_path()).write_bytes(header.content)
+            self._engine.folder.publish(temporary, str(source), len(header.content))
+        if not background.is_sealed(compiled):
+            compiled.unlink(missing_ok=True)
+            self._wanted[header] += 1
+            if self._wanted[header] == _WORTH_A_CORE * self._engine.slots.count:
+                self._start(header, gently=False)
+
+    def start_wanted(self) -> None:
+        """Call this when the run's own work is over."""
+        for header in self._wanted.keys() - self._started:
+            self._start(header, gently=True)
+
+    def _start(self, header: Header, *, gently: bool) -> None:
+        self._started.add(header)
+        if os.environ.get("BON_PRECOMPILE") != "0":
+            source = self._source(header)
+            argv = [*header.command, "-O2", "-w", "-x", "c++-header", str(source), "-o"]
+            with suppress(OSError):
+                environment = base_environment() | build_environment()
+                background.start_making(_compiled(source), argv, environment, gently=gently)
+
+    def _source(self, header: Header) -> Path:
+        return self._engine.folder.precompiled / header.key / header.name
+
+
+def _compiled(source: Path) -> Path:
+    return source.with_name(f"{source.name}.gch")

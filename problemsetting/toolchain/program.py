@@ -1,0 +1,212 @@
+"""A Program: one source, the local files that it includes or imports, and its language."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from problemsetting.diagnostics import BonError, some
+from problemsetting.model.languages import Language, language_of, split_words
+from problemsetting.model.names import any_case, visible_entries
+from problemsetting.model.workspace import Workspace
+from problemsetting.resources import TESTLIB
+from problemsetting.text import read_clean
+from problemsetting.toolchain import references
+
+TESTLIB_FOLDER = ".testlib"
+HEADER_ENDINGS = (".h", ".hpp", ".hh", ".hxx")
+MAX_FILES = 2000
+_SHARED_FOLDERS = ("vendor", "libs")
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    path: Path
+    label: str
+    language_name: str
+    language: Language
+    root: Path  # the lowest folder that holds all its files; the names below start there
+    files: Mapping[str, bytes]  # all that a build sees
+    main: str
+    units: tuple[str, ...]  # the files to compile, `main` first
+    flags: tuple[str, ...]
+    outside: Mapping[str, bytes]  # headers that the compiler reads where they are, by absolute path
+    import_folders: tuple[str, ...]
+    read_from: frozenset[Path]
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def source(self) -> bytes:
+        return self.files[self.main]
+
+    @property
+    def testlib(self) -> bytes | None:
+        return self.files.get(f"{TESTLIB_FOLDER}/testlib.h")
+
+    def own_sources(self) -> list[bytes]:
+        return [data for name, data in self.files.items() if os.path.basename(name) != "testlib.h"]
+
+
+def load_program(path: Path, workspace: Workspace, languages: Mapping[str, Language]) -> Program:
+    name = language_of(path.name, languages)
+    if name is None:
+        known = some([ending for row in languages.values() for ending in row.extensions], 12)
+        advice = f"bon knows {known}. Add a language under [languages] in bon.toml."
+        raise BonError("unknown-language", f"no language fits {path.name}", file=workspace.label(path), help=advice)
+    return _Gathering(path, workspace, name, languages[name]).program()
+
+
+@dataclass
+class _Gathering:
+    main: Path
+    workspace: Workspace
+    language_name: str
+    language: Language
+    # Keyed by the path as sources spell it, which on Windows may differ from the file's in letter case.
+    found: dict[Path, bytes] = field(default_factory=dict)
+    outside: dict[Path, bytes] = field(default_factory=dict)
+    units: list[Path] = field(default_factory=list)
+    import_folders: set[Path] = field(default_factory=set)
+    passed_through: set[Path] = field(default_factory=set)
+    read_from: set[Path] = field(default_factory=set)
+    pending: list[Path] = field(default_factory=list)
+    testlib: bytes | None = None
+
+    def program(self) -> Program:
+        self.flags, self.include_folders = _anchor_includes(split_words(self.language.flags), self.workspace.root)
+        self.found[self.main] = self._read(self.main)
+        self.units.append(self.main)
+        self.pending.append(self.main)
+        follow = {"cpp": self._c, "c": self._c, "python": self._python, "java": self._java, "rust": self._rust}
+        while self.pending and self.language_name in follow:
+            path = self.pending.pop()
+            follow[self.language_name](path, self.found.get(path) or self.outside.get(path, b""))
+
+        root = Path(os.path.commonpath([*(path.parent for path in self.found), *self.passed_through]))
+        names = {path: path.relative_to(root).as_posix() for path in self.found}
+        if self.language_name == "java":
+            # A suffix such as -ac is never a legal class name.
+            names = {path: f"{references.java_public_class(self.found[path]) or path.stem}.java" for path in names}
+        elif self.main.suffix.lower() in self.language.extensions:
+            # To a compiler .C and .CPP do not mean what .c and .cpp do.
+            names[self.main] = names[self.main].removesuffix(self.main.suffix) + self.main.suffix.lower()
+        files = {names[path]: data for path, data in self.found.items()}
+        if self.testlib is not None:
+            files[f"{TESTLIB_FOLDER}/testlib.h"] = self.testlib
+        return Program(
+            self.main,
+            self.workspace.label(self.main),
+            self.language_name,
+            self.language,
+            root,
+            files,
+            names[self.main],
+            tuple(names[path] for path in self.units),
+            self.flags,
+            {str(path): data for path, data in self.outside.items()},
+            tuple(sorted(folder.relative_to(root).as_posix() for folder in self.import_folders)),
+            frozenset(self.read_from),
+        )
+
+    def _read(self, path: Path) -> bytes:
+        self.read_from.add(path)
+        return read_clean(path, self.workspace.label(path))
+
+    def _add(self, folder: Path, relative: str, *, outside: bool = False) -> Path | None:
+        """Take in `relative` as seen from `folder`, if there is such a file."""
+        spelt = Path(os.path.normpath(folder / relative))
+        taken = self.outside if outside else self.found
+        if spelt not in taken:
+            real = any_case(Path(spelt.anchor), str(spelt))
+            if not os.path.isfile(real):
+                return None
+            if len(self.read_from) >= MAX_FILES:
+                message = f"the program is made of more than {MAX_FILES:,} files"
+                raise BonError("too-large", message, file=self.workspace.label(self.main))
+            taken[spelt] = self._read(real)
+            self.pending.append(spelt)
+        if not outside:
+            ups = Path(os.path.normpath(relative)).parts.count("..")
+            self.passed_through.add(Path(os.path.normpath(folder / "/".join([".."] * ups))))
+        return spelt
+
+    def _c(self, path: Path, source: bytes) -> None:
+        for name, quoted in references.c_includes(source):
+            outside = path not in self.found or os.path.isabs(name)
+            header = self._add(path.parent, name, outside=outside) if quoted else None
+            if header and not outside:
+                if header in self.units[1:]:  # a source that is included must not be linked as well
+                    self.units.remove(header)
+                self._link_companion(header)
+            if os.path.basename(name) == "testlib.h":
+                self.testlib = self.found.get(header or Path()) or self._find_testlib(path.parent)
+            elif not header:
+                any(self._add(folder, name, outside=True) for folder in self.include_folders)
+
+    def _find_testlib(self, beside: Path) -> bytes:
+        shared = [any_case(self.workspace.root, name) for name in _SHARED_FOLDERS]
+        candidates = (folder / "testlib.h" for folder in (beside, *self.include_folders, *shared))
+        return self._read(next((path for path in candidates if path.is_file()), TESTLIB))
+
+    def _link_companion(self, header: Path) -> None:
+        if header.suffix.lower() not in HEADER_ENDINGS:
+            return
+        for ending in self.language.extensions:
+            companion = any_case(header.parent, header.stem + ending)
+            if companion not in self.found and companion.is_file():
+                if not references.has_entry_point(self._read(companion), self.language_name):
+                    self._add(header.parent, companion.name)
+                    self.units.append(companion)
+                return
+
+    def _python(self, path: Path, source: bytes) -> None:
+        shared = [any_case(self.workspace.root, name) for name in _SHARED_FOLDERS]
+        for dots, parts in references.python_imports(source):
+            for folder in [path.parents[min(dots, len(path.parents)) - 1]] if dots else [self.main.parent, *shared]:
+                modules = [folder / name for name in _module_files(parts) if os.path.isfile(folder / name)]
+                for module in modules:
+                    if module not in self.found:
+                        self._add(folder, str(module.relative_to(folder)))
+                        self.units.append(module)
+                if modules:
+                    if not dots and folder != self.main.parent:
+                        self.import_folders.add(folder)
+                    break
+
+    def _java(self, path: Path, source: bytes) -> None:
+        used = references.identifiers(source)
+        for entry in sorted(visible_entries(path.parent), key=lambda entry: entry.name):
+            other = Path(entry.path)
+            named = other.suffix == ".java" and other.stem in used and other not in self.found
+            if named and not references.has_entry_point(self._read(other), "java"):
+                self._add(path.parent, other.name)
+                self.units.append(other)
+
+    def _rust(self, path: Path, source: bytes) -> None:
+        folder = path.parent if path == self.main or path.name == "mod.rs" else path.with_suffix("")
+        for name in references.rust_modules(source):
+            _ = self._add(folder, f"{name}.rs") or self._add(folder, f"{name}/mod.rs")
+        for name in references.rust_included_files(source):
+            self._add(path.parent, name, outside=os.path.isabs(name))
+
+
+def _module_files(parts: list[str]) -> Iterator[str]:
+    for length in range(1, len(parts) + 1):
+        if all(parts[:length]):
+            yield "/".join(parts[:length]) + ".py"
+            yield "/".join(parts[:length]) + "/__init__.py"
+
+
+def _anchor_includes(flags: list[str], root: Path) -> tuple[tuple[str, ...], list[Path]]:
+    """`-I` folders are given from the workspace's root, but the compiler runs elsewhere."""
+    anchored, folders = [], []
+    words = iter(flags)
+    for word in words:
+        if word.startswith("-I"):
+            folders.append(root / os.path.expanduser(word[2:] or next(words, "")))
+            word = f"-I{folders[-1]}"
+        anchored.append(word)
+    return tuple(anchored), folders

@@ -1,0 +1,100 @@
+"""Read a source for the names of the other files that it uses.
+
+Finding too many costs a needless rebuild. Finding too few cannot give a stale result: a program is built in
+a folder that holds only what was found, so the build fails.
+"""
+
+import re
+from collections.abc import Iterator
+
+_COMMENT_OR_STRING = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)')""", re.DOTALL)
+_ENTRY_POINTS = {
+    "cpp": rb"\bmain\s*\(",
+    "c": rb"\bmain\s*\(",
+    "java": rb"\bvoid\s+main\s*\(",
+    "rust": rb"\bfn\s+main\s*\(",
+    "python": rb"__main__",
+}
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def without_comments(source: bytes) -> bytes:
+    """For the languages with C's comments."""
+    return _COMMENT_OR_STRING.sub(lambda match: match[1] or b" ", source)
+
+
+def code_only(source: bytes) -> bytes:
+    """Without strings either, and with each line where it was."""
+    return _COMMENT_OR_STRING.sub(lambda match: b" " + b"\n" * match[0].count(b"\n"), source)
+
+
+def has_entry_point(source: bytes, language: str) -> bool:
+    code = source if language == "python" else without_comments(source)
+    return bool(re.search(_ENTRY_POINTS.get(language, rb""), code))
+
+
+def c_includes(source: bytes) -> Iterator[tuple[str, bool]]:
+    """Each name with whether it is quoted. Any string in a directive counts, for `#include MACRO`."""
+    for directive in re.findall(rb"^[ \t]*#[^\n]*", without_comments(source), re.MULTILINE):
+        for quoted, angled in re.findall(rb'"([^"\0]{1,250})"|include\W*<([^>\0]{1,250})>', directive):
+            yield _text(quoted or angled), bool(quoted)
+
+
+def first_include(source: bytes) -> str | None:
+    """The header that a source includes before it says anything else."""
+    found = re.match(rb'\s*#\s*include\s*[<"]([^>"\n]+)', without_comments(source))
+    return _text(found[1]) if found else None
+
+
+def declares_without_defining(source: bytes) -> bool:
+    """Whether a C++ source may promise the linker something, such as a function that it only declares."""
+    prototype = rb"^[ \t]*(?!return\b|else\b)(?:[\w:<>,]+[ \t*&]+)+[\w:]+[ \t]*\(%s\)[ \t]*(?:const[ \t]*)?;"
+    parameters = rb"(?:[ \t]*|(?:const|int|long|char|bool|double|void|unsigned)\b[^\n;]*|[\w:<>]+[ \t*&]+\w+[^\n;+-]*)"
+    code = re.sub(rb"[^\n]{300,}", b"extern", without_comments(source))  # the pattern is slow on long lines
+    return bool(re.search(rb"\bextern\b|" + prototype % parameters, code, re.MULTILINE))
+
+
+def python_imports(source: bytes) -> Iterator[tuple[int, list[str]]]:
+    """Each module that may be imported, as its number of leading dots and its parts."""
+    text = _text(source).replace("\\\n", " ")
+    statements = r"\bfrom[ \t]+(\.*)([\w.]*)[ \t]+import[ \t]*(\([^)]*|[^\n;#]*)|\bimport[ \t]+([^\n;#]*)"
+    for dots, module, names, plain in re.findall(statements, text):
+        for name in re.findall(r"[\w.]+", plain):
+            yield 0, name.split(".")
+        if dots or module:
+            parts = module.split(".") if module else []
+            yield len(dots), parts
+            for name in re.findall(r"\w+", names):
+                yield len(dots), [*parts, name]
+    for name in re.findall(r"""(?:import_module|__import__)\(\s*["']([\w.]+)""", text):
+        yield 0, name.split(".")
+
+
+def rust_modules(source: bytes) -> list[str]:
+    return [_text(name) for name in re.findall(rb"\bmod\s+(\w+)\s*;", without_comments(source))]
+
+
+def rust_included_files(source: bytes) -> list[str]:
+    pattern = rb'(?:#\[path\s*=|\binclude(?:_str|_bytes)?!\s*\()\s*"([^"\0]{1,250})"'
+    return [_text(name) for name in re.findall(pattern, without_comments(source))]
+
+
+def identifiers(source: bytes) -> set[str]:
+    return set(re.findall(r"[\w$]+", _text(without_comments(source))))
+
+
+def java_public_class(source: bytes) -> str | None:
+    """The public class at the top level, which javac wants the file to be named after."""
+    code = code_only(source)
+    for found in re.finditer(rb"\bpublic\s+(?:\w+\s+)*?(?:class|interface|enum|record)\s+([\w$\x80-\xff]+)", code):
+        if code.count(b"{", 0, found.start()) == code.count(b"}", 0, found.start()):
+            return _text(found[1])
+    return None
+
+
+def quoted_paths(source: bytes) -> list[str]:
+    """Strings that could be the path of a file."""
+    return [_text(path) for path in re.findall(rb"""(?<=["'])[\w.\x80-\xff][-\w./ \x80-\xff]{2,200}(?=["'])""", source)]

@@ -1,0 +1,129 @@
+"""Which files of a problem are its solutions, its input checks and its judge."""
+
+import os
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from problemsetting.diagnostics import BonError, suggest
+from problemsetting.model.languages import language_of
+from problemsetting.model.names import any_case, powershell_order, visible_entries
+from problemsetting.model.problem import Problem
+from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
+from problemsetting.toolchain.references import has_entry_point
+
+
+class Suffix(StrEnum):
+    AC = "ac"
+    WA = "wa"
+    TLE = "tle"
+    MLE = "mle"
+    RE = "re"
+    FAIL = "fail"
+    BRUTE = "brute"
+
+
+def suffix_of(file_name: str) -> Suffix | None:
+    found = re.search(rf"-({'|'.join(Suffix)})\.[^.]+$", file_name.lower())
+    return Suffix(found[1]) if found else None
+
+
+@dataclass(frozen=True)
+class Solution:
+    program: Program
+    suffix: Suffix | None
+    passes: tuple[str, ...] | None
+
+    @property
+    def name(self) -> str:
+        return self.program.name
+
+
+@dataclass(frozen=True)
+class Roles:
+    solutions: tuple[Solution, ...]
+    main: Solution | None
+    checks: tuple[Program, ...]
+    unknown: tuple[Path, ...]  # named like a solution, in no language that bon knows
+
+    def suffix(self, solution: Solution) -> Suffix | None:
+        """The main solution must pass every test, even where its name promises nothing."""
+        return solution.suffix or (Suffix.AC if solution is self.main else None)
+
+
+def load_roles(problem: Problem) -> Roles:
+    settings = problem.settings
+    folder = problem.part("solutions")
+    programs = programs_in(problem, folder)
+    names = [program.name for program in programs]
+    passes = {
+        resolve_name(problem, ("solutions", name), name, names): row.passes for name, row in settings.solutions.items()
+    }
+    solutions = tuple(Solution(program, suffix_of(program.name), passes.get(program.name)) for program in programs)
+    chosen = settings.main and resolve_name(problem, ("main",), settings.main, names)
+    candidates = (each for each in solutions if (each.name == chosen if chosen else each.suffix is Suffix.AC))
+    main = next(candidates, None)
+    if main and main.suffix in (Suffix.WA, Suffix.FAIL, Suffix.RE):
+        message = f"{main.name} is expected to fail, so it cannot write the answers"
+        raise problem.settings_error(["main"], message, "Name a correct solution.")
+    unknown = (
+        Path(entry.path)
+        for entry in visible_entries(folder)
+        if suffix_of(entry.name) and not language_of(entry.name, settings.languages) and not is_leftover(entry.name)
+    )
+    return Roles(solutions, main, programs_in(problem, problem.part("checkers")), tuple(sorted(unknown)))
+
+
+def is_leftover(file_name: str) -> bool:
+    """What compilers, editors and bon.ps1 leave beside sources."""
+    endings = (".exe", ".o", ".obj", ".class", ".pyc", ".pdb", ".gch", ".bak", ".orig", ".swp", ".tmp", "~", "#")
+    return file_name.lower().endswith(endings) or file_name == "temp.txt"
+
+
+def resolve_name(problem: Problem, setting: tuple[str, ...], typed: str, names: list[str]) -> str | None:
+    """The file that a setting names, with or without its extension and in any letter case."""
+    if typed in names:
+        return typed
+    wanted = Path(typed.replace("\\", "/")).name.lower()
+    matches = [name for name in names if wanted in (name.lower(), Path(name).stem.lower())]
+    if len(matches) == 1:
+        return matches[0]
+    if problem.sets_itself(setting):
+        cause = "names several files" if matches else "names no file that bon can run"
+        raise problem.settings_error(setting, f"{typed} {cause}", suggest(typed, matches or names))
+    return None
+
+
+def programs_in(problem: Problem, folder: Path) -> tuple[Program, ...]:
+    """The programs directly in a folder, less the files that are only parts of programs."""
+    languages = problem.settings.languages
+    paths = [
+        Path(entry.path) for entry in visible_entries(folder) if language_of(entry.name, languages) and entry.is_file()
+    ]
+    paths.sort(key=lambda path: powershell_order(path.name))
+    programs = [load_program(path, problem.workspace, languages) for path in paths]
+    used = {path for program in programs for path in program.read_from - {program.path}}
+
+    def is_part(program: Program) -> bool:
+        if suffix_of(program.name) or has_entry_point(program.source, program.language_name):
+            return False
+        headers = (any_case(folder, program.path.stem + ending) for ending in HEADER_ENDINGS)
+        return program.path in used or program.name == "__init__.py" or any(map(Path.exists, headers))
+
+    return tuple(program for program in programs if not is_part(program))
+
+
+def load_generator(problem: Problem, name: str, line: int | None = None) -> Program:
+    return load_program(find_generator(problem, name, line), problem.workspace, problem.settings.languages)
+
+
+def find_generator(problem: Problem, name: str, line: int | None = None) -> Path:
+    path = any_case(problem.generators_folder, name)
+    if not os.path.isfile(path):
+        present = sorted(entry.name for entry in visible_entries(problem.generators_folder))
+        choices = [each for each in present if each.lower() != "descriptor.json" and not is_leftover(each)]
+        advice = 'Put its arguments in "args".' if name.split()[0] in choices else suggest(name, choices)
+        file = problem.descriptor.label if problem.descriptor and line else None
+        raise BonError("missing-generator", f"there is no generator {name}", file=file, line=line, help=advice)
+    return Path(os.path.normpath(path))

@@ -1,0 +1,72 @@
+"""Choose bon's own flags for C and C++: the standard, the optimisation, and what makes a build quick."""
+
+import re
+from dataclasses import dataclass
+
+from problemsetting.toolchain.precompiled import Header, header_for
+from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
+from problemsetting.toolchain.references import declares_without_defining
+from problemsetting.toolchain.tools import Tool, Tools
+
+# Newest first. A draft's name stays valid once the standard is out, so these suit compilers of any age.
+_STANDARDS = ("gnu++2c", "gnu++2b", "gnu++2a", "gnu++17", "gnu++14", "gnu++11")
+# What `g++ file` meant to bon.ps1. C++20 refuses some of it, such as `cin >> s + 1`.
+_OLDER_STANDARD = "gnu++17"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Which build of a program is wanted."""
+
+    timed: bool  # a solution keeps the flags that judges use, so that its time means something
+    flags: tuple[str, ...] = ()
+
+
+SOLUTION = Variant(timed=True)
+TOOL = Variant(timed=False)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    flags: tuple[str, ...] = ()
+    header: Header | None = None
+
+
+async def newest_standard(tools: Tools, compiler: Tool) -> str | None:
+    for standard in _STANDARDS:
+        if (await tools.ask(compiler, f"-std={standard}", "-fsyntax-only", "-x", "c++", "-")).succeeded:
+            return standard
+    return None
+
+
+async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Variant) -> list[Tuning]:
+    """The flags to try, in order, until the program compiles."""
+    plain = ("-O2", *variant.flags)
+    if program.testlib:
+        plain += (f"-I{TESTLIB_FOLDER}",)
+    if program.language_name == "c":
+        return [Tuning(plain)]
+    standard = await newest_standard(tools, compiler)
+    chosen = (f"-std={standard}",) if standard else ()
+    flags, header = (*chosen, *plain), None
+    usual_flags = all(re.match(r"-([DUW]|std=|w$)", flag) for flag in program.flags)
+    if usual_flags and not variant.flags:
+        if not variant.timed:
+            flags += ("-O1",)
+        if "clang" not in compiler.version.lower():
+            header = header_for(program, compiler, (*chosen, *program.flags))
+            flags = (*([header.flag] if header else []), *flags, *_whole_program(program, variant))
+    attempts = [Tuning(flags, header)]
+    newer = standard in _STANDARDS[: _STANDARDS.index(_OLDER_STANDARD)]
+    if newer and not any(flag.startswith("-std=") for flag in program.flags):
+        attempts.append(Tuning((f"-std={_OLDER_STANDARD}", *plain)))
+    return attempts
+
+
+def _whole_program(program: Program, variant: Variant) -> tuple[str, ...]:
+    """Most of testlib goes unused, and this lets GCC drop that part before it is optimised.
+
+    It would also drop an unused call to a function that nobody defines, and so hide a link error.
+    """
+    safe = len(program.units) == 1 and not any(map(declares_without_defining, program.own_sources()))
+    return ("-fwhole-program",) if program.testlib and not variant.timed and safe else ()

@@ -1,0 +1,1 @@
+"""Show results to people and to scripts. Nothing else in bon prints."""

@@ -1,0 +1,61 @@
+"""Results as JSON documents. docs/json.md describes them; scripts depend on these keys."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from problemsetting.diagnostics import Diagnostic
+from problemsetting.stages.report import ProblemReport, RunReport, SolutionReport
+
+Document = dict[str, Any]
+
+
+def write_document(document: Document) -> None:
+    sys.stdout.write(json.dumps(document) + "\n")
+    sys.stdout.flush()
+
+
+def run_document(report: RunReport, *, strict: bool = False) -> Document:
+    return {
+        "ok": report.ok(strict=strict),
+        "steps": {"ran": report.steps_ran, "cached": report.steps_cached},
+        "diagnostics": _diagnostics(report.diagnostics()),
+        "problems": {name: _problem(problem) for name, problem in report.problems.items()},
+    }
+
+
+def _diagnostics(diagnostics: Iterable[Diagnostic]) -> list[Document]:
+    return [asdict(each) for each in diagnostics]
+
+
+def _problem(problem: ProblemReport) -> Document:
+    limit = problem.time_limit
+    return {
+        "tests": [str(case.id) for case in problem.tests],
+        "invalid": [str(case.id) for case in problem.tests if case.id in problem.invalid],
+        "inputs_written": list(map(str, problem.inputs_written)),
+        "answers_written": list(map(str, problem.answers_written)),
+        "removed": list(map(str, problem.removed)),
+        "keywords": {
+            check: {name: dict(sorted(counts.items())) for name, counts in sets.items()}
+            for check, sets in problem.keywords.items()
+        },
+        "bounds": {
+            check: {name: asdict(bound) for name, bound in sorted(bounds.items())}
+            for check, bounds in problem.bounds.items()
+        },
+        "time_limit": limit
+        and {"seconds": limit.ms / 1000, "inferred": bool(limit.reasoning), "reasoning": limit.reasoning},
+        "solutions": {name: _solution(solution) for name, solution in problem.solutions.items()},
+    }
+
+
+def _solution(solution: SolutionReport) -> Document:
+    tests = {
+        str(test): {"verdict": each.verdict, "cpu_ms": each.cpu_ms, "memory_kib": each.memory_kib}
+        | ({"reason": each.reason} if each.reason else {})
+        for test, each in solution.tests.items()
+    }
+    return {"as_expected": solution.as_expected, "score": solution.score, "tests": tests}

@@ -1,0 +1,39 @@
+"""Diagnostics as lines of text."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from problemsetting.diagnostics import Diagnostic, count
+from problemsetting.views.style import Colour, Style
+
+_COLOURS: dict[str, Colour] = {"error": "red", "warning": "yellow", "note": "cyan"}
+_SHOWN_OF_A_KIND = 5
+
+
+def diagnostic_lines(diagnostics: Sequence[Diagnostic], style: Style) -> Iterator[str]:
+    """Errors come last, nearest to the prompt."""
+    seen: Counter[str] = Counter()
+    totals = Counter(each.code for each in diagnostics)
+    for each in sorted(diagnostics, key=lambda each: ("note", "warning", "error").index(each.severity)):
+        seen[each.code] += 1
+        if seen[each.code] <= _SHOWN_OF_A_KIND:
+            yield from one_diagnostic(each, style)
+        elif seen[each.code] == _SHOWN_OF_A_KIND + 1:
+            more = totals[each.code] - _SHOWN_OF_A_KIND
+            yield style(f"... and {more:,} more of [{each.code}]; --json lists them all", "dim")
+
+
+def one_diagnostic(diagnostic: Diagnostic, style: Style) -> Iterator[str]:
+    severity = style(f"{diagnostic.severity}:", _COLOURS[diagnostic.severity])
+    yield f"{severity} {style(diagnostic.message)} {style(f'[{diagnostic.code}]', 'dim')}"
+    if diagnostic.file:
+        yield "  at " + style(diagnostic.file + (f":{diagnostic.line}" if diagnostic.line else ""), "cyan")
+    for line in diagnostic.excerpt.split("\n") if diagnostic.excerpt else ():
+        yield f"  {style('|', 'dim')} {style(line)}"
+    for line in diagnostic.help.splitlines():
+        yield f"  {style(line)}"
+
+
+def tally(diagnostics: Sequence[Diagnostic]) -> list[str]:
+    totals = Counter(each.severity for each in diagnostics)
+    return [count(totals[severity], severity) for severity in ("error", "warning") if totals[severity]]

@@ -1,0 +1,63 @@
+"""Progress that redraws in place while a run lasts, and leaves nothing behind."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager
+
+from problemsetting.engine.engine import Engine
+from problemsetting.engine.tasks import cancel_all
+from problemsetting.stages.report import RunReport
+from problemsetting.views.style import Style
+
+_SPINNER = "|/-\\"
+_FRAME_SECONDS = 0.1
+_SLOTS_SHOWN = 4
+
+
+@asynccontextmanager
+async def showing(style: Style, lines: Callable[[], Iterable[str]]) -> AsyncIterator[None]:
+    """A run that ends before the first frame never pays for importing rich."""
+
+    async def draw() -> None:
+        await asyncio.sleep(2 * _FRAME_SECONDS)
+        from rich.console import Console
+        from rich.live import Live
+        from rich.text import Text
+
+        console = Console(file=style.stream)
+        with Live(console=console, auto_refresh=False, transient=True, vertical_overflow="crop") as live:
+            while True:
+                started = time.monotonic()
+                shown = "\n".join(list(lines())[-(console.height - 1) :])
+                live.update(Text.from_ansi(shown, no_wrap=True, overflow="crop"), refresh=True)
+                # With very many tests a frame is dear, and the work comes first.
+                await asyncio.sleep(max(_FRAME_SECONDS, 20 * (time.monotonic() - started)))
+
+    tasks = [asyncio.create_task(draw())] if style.interactive else []
+    try:
+        yield
+    finally:
+        await cancel_all(tasks)
+
+
+def progress_lines(report: RunReport, engine: Engine, style: Style) -> Iterator[str]:
+    for problem in report.problems.values():
+        if problem.tests and not problem.finished:
+            total = len(problem.tests)
+            made = sum(case.input is not None for case in problem.tests)
+            answered = sum(case.answer is not None for case in problem.tests)
+            judged = sum(len(solution.tests) for solution in problem.solutions.values())
+            counts = [f"inputs {made}/{total}", f"answers {answered}/{total}" * bool(answered)]
+            counts.append(f"judged {judged}/{total * len(problem.solutions)}" * bool(judged))
+            yield f"{style(problem.name, 'bold')}  {'  '.join(filter(None, counts))}"
+    yield from activity_lines(engine, style)
+
+
+def activity_lines(engine: Engine, style: Style) -> Iterator[str]:
+    spinner = style(_SPINNER[int(time.monotonic() / _FRAME_SECONDS) % len(_SPINNER)], "cyan")
+    labels = [label for _, label in sorted(engine.running.items())] or ["waiting"]
+    for label in labels[:_SLOTS_SHOWN]:
+        yield f"{spinner} {style(label, 'dim')}"
+    if len(labels) > _SLOTS_SHOWN:
+        yield style(f"  and {len(labels) - _SLOTS_SHOWN} more", "dim")
