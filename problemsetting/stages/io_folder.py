@@ -42,7 +42,8 @@ def replace_file(path: str, fill: Callable[[str], object]) -> None:
     except OSError as error:
         with suppress(OSError):
             os.unlink(partial)
-        raise OSError(error.errno, error.strerror, path) from None
+        error.filename, error.filename2 = path, None
+        raise
 
 
 class IoFolder:

@@ -95,7 +95,7 @@ class _Gathering:
             names[self.main] = names[self.main].removesuffix(self.main.suffix) + self.main.suffix.lower()
         files = {names[path]: data for path, data in self.found.items()}
         if self.testlib is not None:
-            files[f"{TESTLIB_FOLDER}/testlib.h"] = self.testlib
+            files[f"{TESTLIB_FOLDER}/testlib.h"] = self.testlib or b"\n"
         return Program(
             self.main,
             self.workspace.label(self.main),
