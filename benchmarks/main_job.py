@@ -18,10 +18,10 @@ def beside_pisek(scratch: Path, python: str, rounds: int) -> list[list[object]]:
         pisek.start_afresh()
         space.copy_example("diameter")
         space.empty_cache()
-        seconds = {"bon build": space.bon(*BUILD, "-j2"), "pisek build": pisek.build()}
+        seconds = {"bon build": space.bon(*BUILD), "pisek build": pisek.build()}
         assert input_digests(space.root / "problems") == input_digests(pisek.folder / "tests"), "the tests differ"
-        seconds |= {"bon same": space.bon(*BUILD, "-j2"), "pisek same": pisek.build()}
-        return seconds | {"bon judge": space.bon("-checkSolutions", "-j2"), "pisek judge": pisek.judge()}
+        seconds |= {"bon same": space.bon(*BUILD), "pisek same": pisek.build()}
+        return seconds | {"bon judge": space.bon("-checkSolutions"), "pisek judge": pisek.judge()}
 
     seconds = medians(rounds, measure)
     works = {"build": "empty cache: generate, check, answer", "same": "nothing changed", "judge": "then judge"}
@@ -38,7 +38,7 @@ def beside_bon_ps1(scratch: Path, script: Path, pwsh: str, rounds: int) -> list[
         ours.empty_cache()
         theirs.copy_example("maxsum")
         shutil.copy(script, theirs.root)
-        seconds = {"bon": ours.bon(*args, "-j2"), "ps1": timed([pwsh, "-File", script.name, *args], theirs.root)}
+        seconds = {"bon": ours.bon(*args), "ps1": timed([pwsh, "-File", script.name, *args], theirs.root)}
         assert input_digests(ours.root / "problems") == input_digests(theirs.root / "problems"), "the tests differ"
         return seconds
 

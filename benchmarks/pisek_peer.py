@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -62,11 +63,12 @@ class Pisek:
 
     def build(self) -> float:
         return timed(
-            [self._command, "--plain", "--config-filename", "config-fast", "test", "-j2", "primary"], self.folder
+            [self._command, "--plain", "--config-filename", "config-fast", "test", f"-j{os.cpu_count()}", "primary"],
+            self.folder,
         )
 
     def judge(self) -> float:
-        return timed([self._command, "--plain", "test", "-j2"], self.folder)
+        return timed([self._command, "--plain", "test", f"-j{os.cpu_count()}"], self.folder)
 
 
 def input_digests(folder: Path) -> set[str]:

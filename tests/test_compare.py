@@ -122,4 +122,4 @@ def test_cleaning_keeps_bytes_that_are_not_text():
 
 def test_the_first_ac_is_bon_ps1s():
     names = ["a-ac", "B-ac", "liga_x-ac", "liga-ac", "liga2-ac", "s10-ac", "s2-ac", "sol-a-ac", "sol-ac"]
-    assert sorted(names[::-1], key=lambda name: powershell_order(f"{name}.cpp")) == names
+    assert sorted(set(names), key=lambda name: powershell_order(f"{name}.cpp")) == names

@@ -47,7 +47,7 @@ FLAGS = (
     Flag("debugSolutions", "", _OTHER, "Also run a -DDEBUG build that writes notes."),
     Flag("allTests", "", _OTHER, "Go on with a set after a TLE.", in_ps1=False),
     Flag("replaceAnswers", "", _OTHER, "Overwrite answers that the main solution disputes.", in_ps1=False),
-    Flag("jobs", "N", _OTHER, "Programs at once. Default: one a core.", short="j", in_ps1=False),
+    Flag("jobs", "N", _OTHER, "Programs at once. Default: one a core, and a spare compile.", short="j", in_ps1=False),
     Flag("strict", "", _OTHER, "Fail on warnings too.", in_ps1=False),
     Flag("json", "", _OTHER, "Print one JSON document and nothing else.", in_ps1=False),
 )

@@ -1,7 +1,6 @@
 """`Engine.run(step)`: the cached outcome if there is one, else one run on a free core."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -27,9 +26,9 @@ class Engine:
         self.folder = CacheFolder(location or default_location())
         self.entries = Entries(self.folder)
         self.store = Store(self.folder)
-        self.slots = Slots(jobs or core_count())
-        self.ran: Counter[str] = Counter()  # by the first word of each step's label
-        self.cached = 0
+        self.slots = Slots(jobs) if jobs else Slots(core_count(), spare=1)
+        self.lanes = self.slots.count + 1  # one more has the next step ready when a slot frees
+        self.ran = self.cached = 0
         self.running: dict[int, str] = {}  # labels by slot, for a live view
         self._runner = Runner(self.folder, self.store)
         self._in_flight: dict[str, asyncio.Event] = {}
@@ -41,6 +40,7 @@ class Engine:
     async def __aexit__(self, *_: object) -> None:
         self.store.closed = True
         self._runner.close()
+        self.entries.close()
         self.folder.close()
 
     def known(self, step: Step, key: str | None = None) -> Outcome | None:
@@ -79,7 +79,7 @@ class Engine:
         """Run a step without looking in the cache or adding to it."""
         slot = await self.slots.acquire(Urgency.ALONE if step.alone else urgency)
         self.running[slot] = label
-        self.ran[label.partition(" ")[0]] += 1
+        self.ran += 1
         try:
             return await self._runner.run(step, slot)
         finally:
@@ -87,8 +87,7 @@ class Engine:
             self.slots.release(slot)
 
     async def each(self, items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
-        # One lane more than there are slots has the next step ready when a slot frees.
-        await for_each(items, work, self.slots.count + 1)
+        await for_each(items, work, self.lanes)
 
     async def derive(self, name: object, blobs: Iterable[Blob], compute: Callable[[], T]) -> T:
         """A pure function of some blobs, remembered unless they are small. It must survive JSON."""

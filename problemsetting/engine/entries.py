@@ -1,41 +1,44 @@
-"""Remembered results: a small JSON file for each key. A file that is not whole is a miss."""
+"""Remembered results, as JSON in one SQLite file. Anything that cannot be read back whole is a miss.
+
+A file for each result would be simpler, but making a file costs more than running a tiny test does.
+"""
 
 import json
-import os
+import sqlite3
 import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from problemsetting.engine.folder import CacheFolder, mark_used
+from problemsetting.engine.folder import CacheFolder
 from problemsetting.engine.step import digest_of
 from problemsetting.resources import code_fingerprint
 
 T = TypeVar("T")
+
+_SET_UP = """
+PRAGMA synchronous = OFF;  -- each row has a checksum, and a lost one is only work to do again
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum INTEGER, body BLOB);
+"""
+# Any other error means that the file is damaged.
+_UNAVAILABLE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 
 
 class Entries:
     def __init__(self, folder: CacheFolder) -> None:
         self._folder = folder
         # Another bon may mean something else by the same key, so each keeps its own entries.
-        self._root = f"{folder.steps}/{code_fingerprint()[:12]}"
+        self._path = folder.steps / f"{code_fingerprint()[:12]}.sqlite"
+        self._database: sqlite3.Connection | None = None
 
     def get(self, key: str) -> Any:
-        path = self._path(key)
-        try:
-            with open(path, "rb", buffering=0) as file:
-                content = file.read()
-                mark_used(path, os.fstat(file.fileno()))
-        except OSError:
-            return None
-        body = content[8:]
-        return json.loads(body) if content[:8] == _checksum(key, body) else None
+        row = self._execute("SELECT checksum, CAST(body AS BLOB) FROM entries WHERE key = ?", key)
+        return json.loads(row[1]) if row and row[0] == _checksum(key, row[1] or b"") else None
 
     def put(self, key: str, value: object) -> None:
         body = json.dumps(value, separators=(",", ":")).encode()
-        temporary = self._folder.temporary_path()
-        with open(temporary, "wb") as file:
-            file.write(_checksum(key, body) + body)
-        self._folder.publish(temporary, self._path(key), len(body))
+        self._execute("REPLACE INTO entries VALUES (?, ?, ?)", key, _checksum(key, body), body)
+        self._folder.added_bytes += len(body) + 2 * len(key)
 
     def remember(self, parts: tuple[object, ...], compute: Callable[[], T]) -> T:
         """The result of a pure function of `parts`. It must survive a trip through JSON unchanged."""
@@ -47,9 +50,25 @@ class Entries:
         self.put(key, [value])
         return value
 
-    def _path(self, key: str) -> str:
-        return f"{self._root}/{key[0]}/{key}"
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def _execute(self, statement: str, *values: object) -> Any:
+        try:
+            if self._database is None:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._database = sqlite3.connect(self._path, isolation_level=None)
+                self._database.executescript(_SET_UP)
+            return self._database.execute(statement, values).fetchone()
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            self.close()
+            if not getattr(error, "sqlite_errorname", "").startswith(_UNAVAILABLE):
+                for ending in ("", "-wal", "-shm"):
+                    self._path.with_name(self._path.name + ending).unlink(missing_ok=True)
+            return None
 
 
-def _checksum(key: str, body: bytes) -> bytes:
-    return b"%08x" % zlib.crc32(body, zlib.crc32(key.encode()))
+def _checksum(key: str, body: bytes) -> int:
+    return zlib.crc32(body, zlib.crc32(key.encode()))

@@ -62,9 +62,10 @@ class CacheFolder:
 
     def close(self) -> None:
         self._lock.release()
-        if self._scratch is None:
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+        elif not self.added_bytes:
             return
-        shutil.rmtree(self._scratch, ignore_errors=True)
         self._scratch = None
         with suppress(OSError), FolderLock(self.root) as lock:
             with self._growth_log.open("ab") as log:
@@ -89,7 +90,7 @@ class CacheFolder:
         except FileNotFoundError:
             os.makedirs(os.path.dirname(target), exist_ok=True)
             os.replace(temporary, target)
-        self.added_bytes += max(size, 4096)
+        self.added_bytes += size
 
     def size_bytes(self) -> int:
         return sum(size for _, size, _ in self._files())

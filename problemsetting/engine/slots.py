@@ -11,14 +11,18 @@ class Urgency(IntEnum):
 
     NEEDED_BUILD = 0
     BUILD = 1
-    RUN = 2
-    ALONE = 3
+    LONG_RUN = 2
+    RUN = 3
+    MAYBE_NEEDLESS = 4
+    ALONE = 5
 
 
 class Slots:
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, spare: int = 0) -> None:
+        """Only compiles get the `spare` slots. Three that share two cores end sooner than two and then one."""
         self.count = count
-        self._free = list(reversed(range(count)))
+        self._total = count + spare
+        self._free = list(reversed(range(self._total)))
         self._held_alone = False
         self._waiting: list[tuple[Urgency, int, asyncio.Future[int]]] = []
         self._arrivals = itertools.count()
@@ -41,10 +45,11 @@ class Slots:
         self._grant()
 
     def _grant(self) -> None:
-        while self._waiting and self._free and not self._held_alone:
+        while self._waiting and not self._held_alone:
             urgency, _, granted = self._waiting[0]
             if not granted.cancelled():
-                if urgency is Urgency.ALONE and len(self._free) < self.count:
+                room = self._total if urgency <= Urgency.BUILD else 1 if urgency is Urgency.ALONE else self.count
+                if self._total - len(self._free) >= room:
                     return
                 self._held_alone = urgency is Urgency.ALONE
                 granted.set_result(self._free.pop())

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -21,6 +21,38 @@ async def cancel_all(tasks: Iterable["asyncio.Task[Any]"]) -> None:
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
+
+
+class Feed(Generic[T]):
+    """Items that arrive over time, for any number of consumers to work through as they come."""
+
+    def __init__(self) -> None:
+        self._items: list[T] = []
+        self._closed = False
+        self._changed = asyncio.Event()
+
+    def add(self, item: T) -> None:
+        self._items.append(item)
+        self._changed.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._changed.set()
+
+    async def consume(self, work: Callable[[T], Awaitable[None]], lanes: int) -> None:
+        taken = 0
+
+        async def lane() -> None:
+            nonlocal taken
+            while taken < len(self._items) or not self._closed:
+                if taken < len(self._items):
+                    taken += 1
+                    await work(self._items[taken - 1])
+                else:
+                    self._changed.clear()
+                    await self._changed.wait()
+
+        await together(*(lane() for _ in range(lanes)))
 
 
 async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]], lanes: int) -> None:

@@ -35,6 +35,9 @@ def make() -> None:
     os.chdir(target.parent)
     if gently:
         os.nice(19)
+        # Linux may share the cores between sessions first, and a process's niceness counts only within one.
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text("19")
     with FolderLock(target.parent) as lock, suppress(OSError, subprocess.SubprocessError):
         if not lock.take() or is_sealed(target):
             return

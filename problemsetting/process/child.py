@@ -1,6 +1,7 @@
 """One running program, as its worker sees it: start it, watch its limits, collect the facts."""
 
 import errno
+import fcntl
 import os
 import resource
 import signal
@@ -28,34 +29,51 @@ def _set_soft_limit(kind: int, wanted: int) -> int:
     return allowed
 
 
-def _new_file(path: str) -> int:
-    # Truncating a file makes ext4 flush it on close; a new one costs less.
-    if os.access(path, os.F_OK):
-        os.unlink(path)
-    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
+class StreamFiles:
+    """The files behind programs' streams. They are used again and again: making one costs as much as a tiny run."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, tuple[str, int]] = {}
+
+    def emptied(self, role: str, path: str) -> int:
+        if role in self._open and self._open[role][0] != path:
+            self.forget(role)
+        if role not in self._open:
+            self._open[role] = path, os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        fd = self._open[role][1]
+        # Setting the flags undoes what a program may have done to its copy of the descriptor.
+        fcntl.fcntl(fd, fcntl.F_SETFL, 0)
+        if os.lseek(fd, 0, os.SEEK_END):
+            os.ftruncate(fd, 0)
+            os.lseek(fd, 0, os.SEEK_SET)
+        return fd
+
+    def forget(self, role: str) -> None:
+        os.close(self._open.pop(role)[1])
 
 
 class Child:
-    def __init__(self, request: "dict[str, Any]") -> None:
-        self.request = request
+    def __init__(self, role: str, request: "dict[str, Any]", files: StreamFiles) -> None:
+        self.role, self.request, self._files = role, request, files
         self.pid = 0
         self.status: int | None = None
         self.stopped_for = ""
         self.cpu_ms = self.wall_ms = 0.0
         self.memory_kib = 0
         self.excused_ms = 0.0  # wall time that was not this program's doing
-        self.stdout = _new_file(request["cwd"] + ".out")
-        self.stderr = _new_file(request["cwd"] + ".err")
+        self.stdout, self.stderr = self._stream(".out"), self._stream(".err")
+
+    def _stream(self, ending: str) -> int:
+        return self._files.emptied(self.role + ending, self.request["cwd"] + ending)
 
     def open_stdin(self) -> int:
         given = self.request["stdin"]
         if isinstance(given, str):
             return os.open(given, os.O_RDONLY)
-        fd = _new_file(self.request["cwd"] + ".in")
+        fd = self._stream(".in")
         if os.pwrite(fd, given, 0) < len(given):
-            os.close(fd)
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self.request["cwd"])
-        return fd
+        return os.dup(fd)
 
     def start(self, stdin: int, stdout: int) -> None:
         request = self.request
@@ -118,6 +136,7 @@ class Child:
         if size <= small_bytes or cut_off:
             stdout = os.pread(self.stdout, small_bytes, 0)
         else:
+            self._files.forget(self.role + ".out")
             # A quota shows only in a failed write, and programs do not check theirs.
             os.pwrite(self.stderr, bytes(4096), min(self.file_limit - 4096, _FULL_DISK_BYTES + written))
         return ending, abs(code), round(self.cpu_ms), round(self.wall_ms), self.memory_kib, stdout, stderr
@@ -128,10 +147,6 @@ class Child:
             return os.pread(self.stderr, size, 0)
         head = os.pread(self.stderr, _STDERR_END_BYTES, 0)
         return head + b"\n...\n" + os.pread(self.stderr, _STDERR_END_BYTES, size - _STDERR_END_BYTES)
-
-    def close(self) -> None:
-        os.close(self.stdout)
-        os.close(self.stderr)
 
     def _elapsed_ms(self) -> float:
         return max(0.0, (time.monotonic() - self.started) * 1000 - self.excused_ms)

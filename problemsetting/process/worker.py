@@ -13,7 +13,7 @@ import sys
 import time
 
 from problemsetting.process import procfs, wire
-from problemsetting.process.child import Child
+from problemsetting.process.child import Child, StreamFiles
 
 TYPE_CHECKING = False  # see wire.py
 if TYPE_CHECKING:
@@ -27,13 +27,13 @@ _PR_SET_CHILD_SUBREAPER = 36
 class Supervisor:
     """Waits for the programs of one request, and sees that none of their processes survives it."""
 
-    def __init__(self, wakeup: int) -> None:
-        self.wakeup = wakeup
+    def __init__(self, wakeup: int, files: StreamFiles) -> None:
+        self.wakeup, self._files = wakeup, files
         self.children: list[Child] = []
         self.watch_at = time.monotonic() + _WATCH_SECONDS
 
-    def add(self, request: "dict[str, Any]") -> Child:
-        self.children.append(Child(request))
+    def add(self, role: str, request: "dict[str, Any]") -> Child:
+        self.children.append(Child(role, request, self._files))
         return self.children[-1]
 
     def wait(self) -> None:
@@ -87,7 +87,7 @@ class Supervisor:
 
 
 def _run_alone(supervisor: Supervisor, request: "dict[str, Any]") -> None:
-    child = supervisor.add(request)
+    child = supervisor.add("command", request)
     stdin = child.open_stdin()
     try:
         child.start(stdin, child.stdout)
@@ -97,8 +97,7 @@ def _run_alone(supervisor: Supervisor, request: "dict[str, Any]") -> None:
         supervisor.wait()
 
 
-def _answer(request: "dict[str, Any]", wakeup: int) -> "tuple[Any, ...]":
-    supervisor = Supervisor(wakeup)
+def _answer(request: "dict[str, Any]", supervisor: Supervisor) -> "tuple[Any, ...]":
     try:
         try:
             _run_alone(supervisor, request["command"])
@@ -107,9 +106,6 @@ def _answer(request: "dict[str, Any]", wakeup: int) -> "tuple[Any, ...]":
         return "ended", [child.facts(request["small_bytes"]) for child in supervisor.children]
     except OSError as error:
         return "failed", (error.errno, error.strerror, error.filename)
-    finally:
-        for child in supervisor.children:
-            child.close()
 
 
 def serve() -> None:
@@ -124,10 +120,11 @@ def serve() -> None:
     signal.set_wakeup_fd(notify, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    files = StreamFiles()
     try:
         while True:
             # None is a cancellation that came after its run had ended.
             if (request := wire.receive(_REQUESTS)) is not None:
-                wire.send(_REPLIES, _answer(request, wakeup))
+                wire.send(_REPLIES, _answer(request, Supervisor(wakeup, files)))
     except (EOFError, BrokenPipeError):
         os._exit(0)

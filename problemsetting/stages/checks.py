@@ -98,8 +98,8 @@ async def _check_all(context: Context, program: Program) -> bool:
     except BonError as error:
         context.add(error)
         return False
-    report, cases = context.report, context.tests
-    keywords = report.keywords[check.name] = {case.id.set: Counter[str]() for case in cases}
+    report = context.report
+    keywords = report.keywords[check.name] = {case.id.set: Counter[str]() for case in report.tests}
     complaints: dict[Case, Finding] = {}
     said_valid: set[Case] = set()
     broke = False
@@ -121,7 +121,8 @@ async def _check_all(context: Context, program: Program) -> bool:
             bound.min_reached |= at_min
             bound.max_reached |= at_max
 
-    await context.engine.each(cases, examine)
+    await context.arrivals.consume(examine, context.engine.lanes)
+    cases = context.tests
     if said_valid and not broke:
         silent = Finding(f"exited with code 0, though it says {KATTIS_VALID} for valid inputs")
         complaints = {case: silent for case in cases if case not in said_valid} | complaints

@@ -7,6 +7,7 @@ from problemsetting.diagnostics import BonError, Diagnostic, Severity, some
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.file_index import FileIndex
 from problemsetting.engine.slots import Urgency
+from problemsetting.engine.tasks import Feed
 from problemsetting.model.problem import Problem
 from problemsetting.process.command import Limits
 from problemsetting.stages.options import Options
@@ -15,7 +16,7 @@ from problemsetting.toolchain.builder import Builder, Built
 from problemsetting.toolchain.data_files import DataFiles
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import Solution, load_roles
-from problemsetting.toolchain.tuning import SOLUTION, TOOL, Variant
+from problemsetting.toolchain.tuning import GENERATOR, SOLUTION, TOOL, Variant
 
 
 class Context:
@@ -28,6 +29,7 @@ class Context:
         self.index = FileIndex(problem, engine.entries, engine.store)
         self.data = DataFiles(problem, self.index)
         self.all_tests: list[Case] = []  # whatever the filters say
+        self.arrivals = Feed[Case]()  # the selected tests, each as soon as it has its input
         self.io_label = problem.workspace.label(problem.part("io"))
 
     @property
@@ -39,8 +41,11 @@ class Context:
     def solutions(self) -> list[Solution]:
         return [each for each in self.roles.solutions if self.options.selection.has_solution(each.name)]
 
-    async def build_tool(self, program: Program, urgency: Urgency = Urgency.BUILD) -> Built:
-        return await self.builder.build(program, TOOL, self.settings.tool_memory_limit, urgency)
+    async def build_generator(self, program: Program) -> Built:
+        return await self.builder.build(program, GENERATOR, self.settings.tool_memory_limit, Urgency.NEEDED_BUILD)
+
+    async def build_tool(self, program: Program) -> Built:
+        return await self.builder.build(program, TOOL, self.settings.tool_memory_limit)
 
     async def build_solution(self, program: Program, variant: Variant = SOLUTION) -> Built:
         return await self.builder.build(program, variant, self.settings.memory_limit)

@@ -5,7 +5,6 @@ import shlex
 from dataclasses import replace
 
 from problemsetting.diagnostics import BonError
-from problemsetting.engine.slots import Urgency
 from problemsetting.engine.step import Blob, Outcome, Step, digest_of, digests
 from problemsetting.model.descriptor import MAX_TEST_BYTES, Call
 from problemsetting.process.command import Ending
@@ -77,7 +76,7 @@ class Generator:
             raise self._broken.with_traceback(None)
         if self._built is None:
             try:
-                built = await self._context.build_tool(self.program, Urgency.NEEDED_BUILD)
+                built = await self._context.build_generator(self.program)
             except BonError as error:
                 self._broken = error
                 raise

@@ -75,7 +75,14 @@ class InputStage:
         io.make_sets([name for name in (descriptor.sets if descriptor else ()) if selection.has_set(name)])
         for test in filter(selection.has_test, dropped):
             await self._remove(test)
-        await self._fill(cases, self._settle)
+
+        async def settle(case: Case, made: Blob | None, recipe: str) -> None:
+            await self._settle(case, made, recipe)
+            if case.input:
+                context.arrivals.add(case)
+
+        await self._fill(cases, settle)
+        context.arrivals.close()
         for case in cases:
             await self._bind_answers(case)
         await io.commit()

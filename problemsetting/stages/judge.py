@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from problemsetting.engine.slots import Urgency
 from problemsetting.engine.step import Blob, Outcome, Step
-from problemsetting.process.command import MIB, Limits
+from problemsetting.process.command import MIB, Ending, Limits
 from problemsetting.stages.compare import difference
 from problemsetting.stages.context import Context
 from problemsetting.stages.report import Case, Judgement, Verdict
@@ -22,16 +23,18 @@ class Judge:
         scaled_ms = round(limit_ms * built.program.language.time_factor)
         return built.limits(max(scaled_ms, 1), self._context.settings.output_limit * MIB)
 
-    async def execute(self, built: Built, case: Case, limits: Limits, *, alone: bool = False) -> Outcome:
+    async def execute(self, built: Built, case: Case, limits: Limits, urgency: Urgency = Urgency.RUN) -> Outcome:
         assert case.input
-        step = Step(built.executable, limits, stdin=case.input, alone=alone)
-        return await self._engine.run(step, f"run {built.program.name} on {case.id}")
+        step = Step(built.executable, limits, stdin=case.input, alone=urgency is Urgency.ALONE)
+        return await self._engine.run(step, f"run {built.program.name} on {case.id}", urgency)
 
-    async def judge(self, built: Built, case: Case, limit_ms: int) -> Judgement:
+    async def judge(
+        self, built: Built, case: Case, limit_ms: int, urgency: Urgency = Urgency.RUN, *, must_pass: bool = False
+    ) -> Judgement:
         limits = self.limits(built, limit_ms)
-        outcome = await self.execute(built, case, with_overrun(limits))
-        if is_near_limit(outcome, limits):
-            again = await self.execute(built, case, with_overrun(limits), alone=True)
+        outcome = await self.execute(built, case, with_overrun(limits), urgency)
+        if is_near_limit(outcome, limits) or (must_pass and outcome.ending is Ending.CPU_LIMIT):
+            again = await self.execute(built, case, with_overrun(limits), Urgency.ALONE)
             # Noise only ever adds time.
             outcome = min(outcome, again, key=lambda each: (each.timed_out, each.cpu_ms))
         judgement = run_failure(outcome, limits, built.program.language.out_of_memory)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 
 from problemsetting.diagnostics import BonError
+from problemsetting.engine.slots import Urgency
 from problemsetting.engine.tasks import together
 from problemsetting.stages.context import Context, also_on
 from problemsetting.stages.expectations import conclude, settles
@@ -13,7 +14,7 @@ from problemsetting.stages.judge import SKIPPED, Judge
 from problemsetting.stages.report import Case, Judgement, SolutionReport, TimeLimit, Verdict
 from problemsetting.stages.time_limit import SHORTEST_INFERRED_MS, infer_time_limit
 from problemsetting.toolchain.builder import Built
-from problemsetting.toolchain.roles import Solution
+from problemsetting.toolchain.roles import Solution, Suffix
 
 
 async def check_solutions(context: Context, judge: Judge, fill_unselected: Callable[[], Awaitable[None]]) -> None:
@@ -66,6 +67,7 @@ class _Sweep:
         self._cases = context.report.tests
         self._first_timeout: dict[str, int] = {}  # by set
         self._settled_at = math.inf
+        self._largest_passed = 0
         self._under_way: dict[int, asyncio.Timeout] = {}
 
     async def run(self) -> None:
@@ -80,6 +82,14 @@ class _Sweep:
         timeout = self._first_timeout.get(self._cases[place].id.set, math.inf)
         return max(timeout, self._settled_at) < place and not self._context.options.all_tests
 
+    def _urgency(self, place: int) -> Urgency:
+        """A slow solution's time-out is the longest wait, so it starts early, but not twice over."""
+        if self._report.suffix is not Suffix.TLE:
+            return Urgency.RUN
+        earlier = (self._cases[other].input for other in self._under_way if other < place)
+        likely_timeout = any(given and given.size > 2 * self._largest_passed for given in earlier)
+        return Urgency.MAYBE_NEEDLESS if likely_timeout else Urgency.LONG_RUN
+
     async def _judge_one(self, place: int) -> None:
         case = self._cases[place]
         judgement = SKIPPED
@@ -88,7 +98,13 @@ class _Sweep:
             scope = self._under_way[place] = asyncio.timeout(None)
             try:
                 async with scope:
-                    judgement = await self._judge.judge(self._built, case, self._limit_ms)
+                    judgement = await self._judge.judge(
+                        self._built,
+                        case,
+                        self._limit_ms,
+                        self._urgency(place),
+                        must_pass=self._report.suffix is Suffix.AC,
+                    )
             except TimeoutError:
                 if not scope.expired():
                     raise
@@ -97,6 +113,8 @@ class _Sweep:
         self._report.tests[case.id] = judgement
         if settles(self._report.suffix, judgement.verdict):
             self._settled_at = min(self._settled_at, place)
+        if judgement.verdict is Verdict.AC and case.input:
+            self._largest_passed = max(self._largest_passed, case.input.size)
         if judgement.verdict is Verdict.TLE:
             self._first_timeout[case.id.set] = min(self._first_timeout.get(case.id.set, place), place)
         for other in list(filter(self._is_skipped, self._under_way)):

@@ -28,6 +28,7 @@ from problemsetting.stages.plan import plan_tests
 from problemsetting.stages.report import ProblemReport, RunReport
 from problemsetting.stages.settings_checks import check_settings
 from problemsetting.toolchain.builder import Builder
+from problemsetting.toolchain.roles import load_generator
 
 Work = Callable[[Context], Awaitable[None]]
 
@@ -47,13 +48,12 @@ async def run_stages(context: Context) -> None:
                 advice = 'List some in generators/descriptor.json, such as {"1": [{"input": "1 2"}]}.'
                 context.tell("error", "no-tests", "the problem has no tests", help=advice)
             inputs = InputStage(context, io)
-            # The generators' compiles are queued first, since everything else waits for them.
-            generating = start(inputs.run(dropped))
-            start(_compile_ahead(context))
-            await generating
             if not report.tests:
+                await inputs.run(dropped)
                 return
+            start(_compile_ahead(context))
             checking = start(check_inputs(context)) if options.runs(Stage.CHECKS) else None
+            await inputs.run(dropped)
             if options.runs(Stage.ANSWERS) or judges:
                 await AnswerStage(context, io, judge).run()
             else:
@@ -81,17 +81,24 @@ async def _alongside() -> AsyncIterator[Callable[[Coroutine[Any, Any, None]], "a
 
 
 async def _compile_ahead(context: Context) -> None:
-    """Start every compile that the later stages need. They report the failures."""
+    """Start every compile that the stages need, the generators' first. The stages report the failures."""
     options = context.options
     answering = answering_solution(context) if options.needs_answers else None
     solutions = [*filter(None, [answering]), *(context.solutions if options.runs(Stage.SOLUTIONS) else ())]
     checks = context.roles.checks if options.runs(Stage.CHECKS) else ()
+
+    calls = (case.call for case in context.report.tests if case.call and options.runs(Stage.INPUTS))
+    generators = dict.fromkeys(filter(None, (call.entry.generator for call in calls)))
+
+    async def build_generator(name: str) -> None:
+        await context.build_generator(load_generator(context.problem, name))
 
     async def quietly(build: Awaitable[object]) -> None:
         with suppress(BonError, OSError):
             await build
 
     await together(
+        *(quietly(build_generator(name)) for name in generators),
         *(quietly(context.build_tool(program)) for program in checks),
         *(quietly(context.build_solution(program)) for program in dict.fromkeys(each.program for each in solutions)),
     )
@@ -142,7 +149,7 @@ async def run_problems(
 
     if options.selection != Selection():
         await check_filters(options.selection, load, list(report.problems))
-    ran_before, cached_before = engine.ran.total(), engine.cached
+    ran_before, cached_before = engine.ran, engine.cached
     await together(*map(run_one, list(report.problems)))
-    report.steps_ran, report.steps_cached = engine.ran.total() - ran_before, engine.cached - cached_before
+    report.steps_ran, report.steps_cached = engine.ran - ran_before, engine.cached - cached_before
     builder.precompiler.start_wanted()

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from problemsetting.diagnostics import BonError
+from problemsetting.engine.slots import Urgency
 from problemsetting.engine.tasks import together
 from problemsetting.stages.answers import UNTIMED_MS
 from problemsetting.stages.context import Context
@@ -36,7 +37,9 @@ async def infer_time_limit(context: Context, judge: Judge) -> TimeLimit:
     for timing in timings:
         if _limit_for(timing.ms) > _limit_for(slowest.ms):
             # This one run would raise the limit, so it had better not be noise.
-            again = await judge.execute(timing.built, timing.case, judge.limits(timing.built, UNTIMED_MS), alone=True)
+            again = await judge.execute(
+                timing.built, timing.case, judge.limits(timing.built, UNTIMED_MS), Urgency.ALONE
+            )
             timing = timing._replace(ms=min(timing.ms, again.cpu_ms / timing.built.program.language.time_factor))
         slowest = max(slowest, timing, key=lambda each: each.ms)
     name, test = slowest.built.program.name, slowest.case.id

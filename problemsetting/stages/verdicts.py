@@ -9,7 +9,7 @@ from problemsetting.stages.report import Judgement, Verdict
 from problemsetting.text import format_seconds
 
 # A solution runs on this far past the time limit, to tell a near miss from a clear one.
-OVERRUN = 1.5
+OVERRUN = 1.3
 
 
 def with_overrun(limits: Limits) -> Limits:

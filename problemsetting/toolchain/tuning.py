@@ -20,10 +20,12 @@ class Variant:
 
     timed: bool  # a solution keeps the flags that judges use, so that its time means something
     flags: tuple[str, ...] = ()
+    generator: bool = False
 
 
 SOLUTION = Variant(timed=True)
 TOOL = Variant(timed=False)
+GENERATOR = Variant(timed=False, generator=True)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
     usual_flags = all(re.match(r"-([DUW]|std=|w$)", flag) for flag in program.flags)
     if usual_flags and not variant.flags:
         if not variant.timed:
-            flags += ("-O1",)
+            # testlib's printing is as quick at -Og, and compiles a fifth sooner. Its reading is not.
+            flags += ("-Og" if variant.generator and program.testlib else "-O1",)
         if "clang" not in compiler.version.lower():
             header = header_for(program, compiler, (*chosen, *program.flags))
             flags = (*([header.flag] if header else []), *flags, *_whole_program(program, variant))
