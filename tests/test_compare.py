@@ -73,7 +73,11 @@ def test_a_setting_that_would_accept_it_is_named(answer, output, tolerance, hint
 
 def test_the_first_difference_is_shown():
     answer = b"".join(b"%d x\n" % number for number in range(1, 100_000))
-    assert compare(answer, answer.replace(b"\n50000 x", b"\n50000 y")) == ['line 50,000: expected "x", found "y"', ""]
+    assert compare(answer, answer.replace(b"\n50000 x", b"\n50000 y")) == (
+        'line 50,000: expected "x", found "y"',
+        "",
+        50_000,
+    )
     assert compare(b"YES 1\n", b"yes 2\n")[1] == ""
     long = compare(b"a" * 10**6 + b"bc", b"a" * 10**6 + b"xc")[0]
     assert long == 'line 1: expected "...aaaaaaaaaabc", found "...aaaaaaaaaaxc"'

@@ -46,6 +46,6 @@ def test_diameter_comes_out_as_from_other_tools(empty):
 @pytest.mark.parametrize(
     "name", sorted({path.name for path in (CHECKOUT / "problems").iterdir()} - {"maxsum", "diameter"})
 )
-def test_the_other_examples_pass_with_no_warning(empty, name):
+def test_the_other_examples_pass_the_audit(empty, name):
     empty.copy_example(name)
-    assert all(each["as_expected"] for each in empty.bon("--strict").problem["solutions"].values())
+    assert all(each["as_expected"] for each in empty.bon("audit", "--strict").problem["solutions"].values())

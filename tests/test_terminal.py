@@ -1,11 +1,12 @@
 """What a user sees, in a pipe and in a real terminal."""
 
+import re
 import shutil
 import subprocess
 
 import pexpect
 import pytest
-from harness import BON, GENERATOR
+from harness import BON, CORRECT, GENERATOR
 
 from problemsetting.cli.app import build_app
 from problemsetting.cli.main import COMMANDS
@@ -34,6 +35,13 @@ def test_a_terminal_gets_progress_and_colour(space):
     assert "generate 1/1" in screen
     assert "\x1b[32m2/2\x1b[0m" in screen
     assert "\x1b[32m" not in in_terminal(space, NO_COLOR="1")[0]
+
+
+def test_the_grid_fills_in_live(space):
+    space.write("problem.toml", "time_limit = 2\n[sets.1]\npoints = 30\n[sets.2]\npoints = 70")
+    space.write("solutions/tired-ac.py", CORRECT + "import time; time.sleep(1)")
+    space.write("solutions/a-wa.py", "print(11)")
+    assert re.search(r"a-wa.py +\.W\|W +0\.\d\d s +0/100", in_terminal(space, "-j8", NO_COLOR="1")[0])
 
 
 def test_programs_cannot_write_to_the_terminal(space):

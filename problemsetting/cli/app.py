@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from problemsetting.cli import machine
+from problemsetting.cli import audit, machine, show
 from problemsetting.cli.flags import FLAGS, Flag
 from problemsetting.cli.parameters import complete_problem
 from problemsetting.diagnostics import BonError
@@ -50,7 +50,7 @@ def build_app() -> typer.Typer:
     app.callback(help=_HELP, epilog=_EPILOG, invoke_without_command=True, subcommand_metavar="| bon COMMAND [ARGS]...")(
         main_job
     )
-    for command in (machine.doctor, machine.clean):
+    for command in (audit.audit, show.show, machine.doctor, machine.clean):
         app.command()(command)
     return app
 

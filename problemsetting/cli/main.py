@@ -10,7 +10,7 @@ from problemsetting.cli.session import Exit, conclude, refuse, work_on
 from problemsetting.diagnostics import BonError, Diagnostic, closest, from_os_error
 from problemsetting.views.style import Style
 
-COMMANDS = ("doctor", "clean")
+COMMANDS = ("audit", "show", "doctor", "clean")
 _HELP = ("--help", "-help", "-h", "-?")
 _COMPLETION = ("--install-completion", "--show-completion")
 

@@ -35,7 +35,7 @@ class Runner:
         self._folder, self._store = folder, store
         self._environment = base_environment()
         self._launchers: dict[int, Launcher] = {}
-        self._working_folders: dict[int, Path] = {}
+        self._working_folders: dict[tuple[int, str], Path] = {}
         self._installed: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {}
         self._full_disk: OSError | None = None
 
@@ -43,12 +43,10 @@ class Runner:
         if slot not in self._launchers or not self._launchers[slot].alive:
             self._launchers[slot] = Launcher()
         try:
-            command = await self._prepare(step, self._working_folder(slot))
-            ended = await self._launchers[slot].run(command)
-            outcome = await self._collect(step, command.cwd, ended)
+            outcome = await self._run(step, slot, self._launchers[slot])
         except BaseException as error:
             # A cancelled thread may still be writing there, so the folder is never used again.
-            self._working_folders.pop(slot, None)
+            self._working_folders = {key: each for key, each in self._working_folders.items() if key[0] != slot}
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                 self._full_disk = error
             raise
@@ -61,13 +59,25 @@ class Runner:
         for launcher in self._launchers.values():
             launcher.close()
 
-    def _working_folder(self, slot: int) -> Path:
-        folder = self._working_folders.get(slot)
-        if folder and os.listdir(folder):
-            shutil.rmtree(folder, ignore_errors=True)
+    async def _run(self, step: Step, slot: int, launcher: Launcher) -> Outcome:
+        command = await self._prepare(step, self._working_folder(slot, "command"))
+        if step.partner is None:
+            return await self._collect(step, command.cwd, await launcher.run(command))
+        partner = await self._prepare(step.partner, self._working_folder(slot, "partner"))
+        ended, partner_ended = await launcher.converse(command, partner, step.accepting)
+        outcome = await self._collect(step, command.cwd, ended)
+        return outcome._replace(partner=await self._collect(step.partner, partner.cwd, partner_ended))
+
+    def _working_folder(self, slot: int, role: str) -> Path:
+        folder = self._working_folders.get((slot, role))
+        try:
+            for name in os.listdir(folder) if folder else ():
+                os.unlink(f"{folder}/{name}")
+        except OSError:  # the last run left a folder, or something worse
+            shutil.rmtree(str(folder), ignore_errors=True)
             folder = None
         if folder is None:
-            folder = self._working_folders[slot] = Path(self._folder.temporary_path())
+            folder = self._working_folders[slot, role] = Path(self._folder.temporary_path())
             folder.mkdir()
         return folder
 
@@ -120,6 +130,7 @@ class Runner:
             ended.stderr,
             files,
             limit_ms.get(ended.ending, 0),
+            ended.ended_first,
         )
 
     async def _take(self, path: Path) -> Blob:

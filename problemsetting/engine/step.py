@@ -69,6 +69,8 @@ class Step:
     files: Mapping[str, Blob] = field(default_factory=dict)  # copied into the working folder
     keep: tuple[str, ...] = ()  # patterns of the files to collect from the working folder
     alone: bool = False  # run while nothing else does, to measure its time well
+    partner: "Step | None" = None  # an interactor: its stdout is this step's stdin, and the reverse
+    accepting: tuple[int, ...] = ()  # if the partner exits with any other code, this step is stopped
 
     def key(self) -> str:
         """Time limits are left out: an Outcome says which ones it is good for."""
@@ -81,6 +83,7 @@ class Step:
             self.keep,
             self.alone,
             (limits.memory_mib, limits.stack_mib, limits.output_bytes),
+            self.partner and (self.partner.key(), self.partner.limits.cpu_ms, self.accepting),
         )
 
 
@@ -94,6 +97,8 @@ class Outcome(NamedTuple):
     stderr: bytes
     files: Mapping[str, Blob]
     limit_ms: int = 0  # the time limit that killed it
+    ended_first: bool = False  # of a partner: it ended without having seen the end of its input
+    partner: "Outcome | None" = None
 
     @property
     def succeeded(self) -> bool:
@@ -110,15 +115,16 @@ class Outcome(NamedTuple):
         return self.ending is not Ending.WALL_LIMIT or limits.wall_ms <= self.limit_ms
 
     def blobs(self) -> list[Blob]:
-        return [self.stdout, *self.files.values()]
+        return [self.stdout, *self.files.values(), *(self.partner.blobs() if self.partner else ())]
 
     def to_json(self) -> list[Any]:
         files = {name: blob.to_json() for name, blob in self.files.items()}
-        return [*self[:5], self.stdout.to_json(), self.stderr.decode("latin-1"), files, self.limit_ms]
+        streams = self.stdout.to_json(), self.stderr.decode("latin-1")
+        return [*self[:5], *streams, files, self.limit_ms, self.ended_first, self.partner and self.partner.to_json()]
 
     @staticmethod
     def from_json(fields: list[Any]) -> "Outcome":
-        ending, code, cpu_ms, wall_ms, memory_kib, stdout, stderr, files, limit_ms = fields
+        ending, code, cpu_ms, wall_ms, memory_kib, stdout, stderr, files, limit_ms, ended_first, partner = fields
         return Outcome(
             Ending(ending),
             code,
@@ -129,4 +135,6 @@ class Outcome(NamedTuple):
             stderr.encode("latin-1"),
             {name: Blob.from_json(blob) for name, blob in files.items()},
             limit_ms,
+            ended_first,
+            partner and Outcome.from_json(partner),
         )

@@ -8,6 +8,15 @@ from problemsetting.model.languages import Language, Table, setting, with_change
 
 CompareMode = Literal["tokens", "tokens-any-case", "lines", "lines-any-order", "exact"]
 Protocol = Literal["testlib", "kattis"]
+IgnorableCode = Literal[
+    # Of the stages
+    "backed-up", "differs-from-descriptor", "duplicate-test", "empty-test", "generator-uses-rand", "nothing-to-debug",
+    "small-stack", "stale-answer", "test-changed", "test-holds-nul", "test-not-clean", "unknown-language",
+    # Of the audit
+    "bound-not-reached", "checker-rejects-answer", "fragile-checker", "generator-not-repeatable", "lax-checker",
+    "lax-input-check", "no-input-check", "no-samples", "not-sanitized", "sanitizer", "seed-ignored", "single-killer",
+    "thin-time-margin", "unused-generator",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -34,12 +43,12 @@ class Settings(Table):
     compare: CompareMode = setting("tokens", "How an output is compared with the answer.")
     tolerance: float | None = setting(None, "Absolute or relative error allowed on real numbers.", ge=0)
     judge_protocol: Protocol = setting("testlib", "How the programs in judge/ are called.")
+    judge_time_limit: float = setting(10, "Seconds for the output checker or the interactor.", ge=0.1, le=3600)
+    full_score: float = setting(1, "The score that the checker or interactor gives a perfect output.", gt=0)
     answer_extension: Literal[".sol", ".out"] = setting(".sol", "The ending of the answers that bon writes.")
-    tool_time_limit: float = setting(
-        30, "Seconds of CPU for a generator, check, checker or interactor.", ge=0.1, le=86400
-    )
+    tool_time_limit: float = setting(30, "Seconds for a generator or an input check.", ge=0.1, le=86400)
     tool_memory_limit: int = setting(4096, "MiB for a generator, check, checker or interactor.", ge=64, le=1 << 20)
-    ignore: tuple[str, ...] = setting((), "Codes of warnings to switch off.")
+    ignore: tuple[IgnorableCode, ...] = setting((), "Codes of warnings and audit findings to switch off.")
     sets: dict[str, SetSettings] = setting({}, "Points and constraints, by set.")
     solutions: dict[str, SolutionSettings] = setting({}, "Expectations, by file name.")
     languages: dict[str, Language] = setting({}, "Changes to cpp, c, python, java and rust, or new languages.")

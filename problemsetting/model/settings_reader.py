@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
 from problemsetting.diagnostics import BonError, suggest
 from problemsetting.model.languages import Language, split_words
-from problemsetting.model.settings import SetSettings, Settings, SolutionSettings
+from problemsetting.model.settings import IgnorableCode, SetSettings, Settings, SolutionSettings
 from problemsetting.model.toml_lines import error_at, line_of, parse_toml
 
 _ROWS: dict[str, Any] = {"sets": SetSettings, "solutions": SolutionSettings, "languages": Language}
@@ -26,7 +26,7 @@ def read_table(text: str, label: str) -> dict[str, Any]:
         TypeAdapter(Settings).validate_json(json.dumps(table, default=lambda date: {}), strict=True)
     except ValidationError as error:
         first = error.errors()[0]
-        raise fault(first["loc"], *_explain(first["loc"], first["type"], first["msg"])) from None
+        raise fault(first["loc"], *_explain(first["loc"], first["type"], first["msg"], first["input"])) from None
     except RecursionError:
         raise fault([], "values are nested too deeply") from None
 
@@ -49,7 +49,7 @@ def _command_settings(table: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], 
             yield ("sets", name, "check_args", check), args
 
 
-def _explain(path: Sequence[str | int], kind: str, cause: str) -> tuple[str, str]:
+def _explain(path: Sequence[str | int], kind: str, cause: str, given: object) -> tuple[str, str]:
     if not path:
         return "the file cannot be read as settings", cause
     in_row = len(path) >= 3 and path[0] in _ROWS
@@ -59,5 +59,7 @@ def _explain(path: Sequence[str | int], kind: str, cause: str) -> tuple[str, str
         if in_row and key in {field.name for field in fields(Settings)}:
             return f"{key} is inside [{path[0]}.{path[1]}]", "Move it above the first [table]."
         return f"there is no setting {key}", suggest(key, list(known))
+    if key == "ignore" and kind == "literal_error":
+        return f"there is no warning or finding {given}", suggest(str(given), get_args(IgnorableCode))
     cause = "should be a table" if kind in ("dataclass_type", "dict_type") else cause.removeprefix("Input ")
     return f"{key} {cause}", known[key].metadata["description"]

@@ -60,6 +60,8 @@ class Child:
         self.stopped_for = ""
         self.cpu_ms = self.wall_ms = 0.0
         self.memory_kib = 0
+        self.piped_bytes = 0  # written to a partner that had already ended
+        self.ended_first = False
         self.excused_ms = 0.0  # wall time that was not this program's doing
         self.stdout, self.stderr = self._stream(".out"), self._stream(".err")
 
@@ -91,8 +93,11 @@ class Child:
         self.status = status
         self.cpu_ms = max(self.cpu_ms, (usage.ru_utime + usage.ru_stime) * 1000)
         self.memory_kib = max(self.memory_kib, usage.ru_maxrss // _MAXRSS_PER_KIB)
-        self.wall_ms = self._elapsed_ms()
+        self.wall_ms, self.ended_at = self._elapsed_ms(), time.monotonic()
         self.kill()
+
+    def restart_wall_clock(self) -> None:
+        self.started = time.monotonic()
 
     def kill(self, reason: str = "") -> None:
         if self.status is None:
@@ -102,12 +107,12 @@ class Child:
         except (ProcessLookupError, PermissionError):
             pass
 
-    def enforce_limits(self, strays: list[int], partner_cpu_ms: float = 0) -> None:
+    def enforce_limits(self, strays: list[int], excused_ms: float = 0) -> None:
         """`strays` are processes that it started and left without a parent."""
         pids = procfs.tree([self.pid, *strays])
         cpu_ms, memory_kib = procfs.usage(pids)
         self.cpu_ms, self.memory_kib = max(self.cpu_ms, cpu_ms), max(self.memory_kib, memory_kib)
-        self.excused_ms = max(self.excused_ms, procfs.waited_for_core_ms(pids) + partner_cpu_ms)
+        self.excused_ms = max(self.excused_ms, procfs.waited_for_core_ms(pids) + excused_ms)
         self._check_disk()
         if self._written() > self.request["output_bytes"]:
             self.kill("output")
@@ -125,7 +130,7 @@ class Child:
         code = os.waitstatus_to_exitcode(self.status)
         ending = self.stopped_for or ("signalled" if code < 0 else "exited")
         written = self._written()
-        if self.file_limit <= min(written, self.request["output_bytes"]):
+        if self.file_limit <= min(written, self.request["output_bytes"]) and not self.piped_bytes:
             raise OSError(errno.EFBIG, "The system's file size limit (ulimit -f) cut an output short")
         if written > self.request["output_bytes"] or code == -signal.SIGXFSZ:
             ending = "output"
@@ -139,7 +144,16 @@ class Child:
             self._files.forget(self.role + ".out")
             # A quota shows only in a failed write, and programs do not check theirs.
             os.pwrite(self.stderr, bytes(4096), min(self.file_limit - 4096, _FULL_DISK_BYTES + written))
-        return ending, abs(code), round(self.cpu_ms), round(self.wall_ms), self.memory_kib, stdout, stderr
+        return (
+            ending,
+            abs(code),
+            round(self.cpu_ms),
+            round(self.wall_ms),
+            self.memory_kib,
+            stdout,
+            stderr,
+            self.ended_first,
+        )
 
     def _stderr_ends(self) -> bytes:
         size = os.fstat(self.stderr).st_size
@@ -152,7 +166,7 @@ class Child:
         return max(0.0, (time.monotonic() - self.started) * 1000 - self.excused_ms)
 
     def _written(self) -> int:
-        return max(os.fstat(self.stdout).st_size, os.fstat(self.stderr).st_size)
+        return max(os.fstat(self.stdout).st_size, os.fstat(self.stderr).st_size, self.piped_bytes)
 
     def _check_disk(self) -> None:
         """On a full disk a program's writes fail in silence, and it exits 0 with half its output."""

@@ -48,6 +48,7 @@ class Ended:
     memory_kib: int
     stdout: bytes | Path  # a path is the caller's to move away before the next run
     stderr: bytes  # its head and tail
+    ended_first: bool  # of an interactor: it ended without having seen the end of its input
 
 
 _SIGNAL_CAUSES = {

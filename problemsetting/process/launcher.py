@@ -42,6 +42,10 @@ class Launcher:
         (ended,) = await self._ask({"command": _request(command)})
         return ended
 
+    async def converse(self, command: Command, partner: Command, accepting: tuple[int, ...]) -> list[Ended]:
+        """Join two commands' streams. If the partner exits with a code not in `accepting`, stop the other."""
+        return await self._ask({"command": _request(command), "partner": _request(partner), "accepting": accepting})
+
     def close(self) -> None:
         self._worker.communicate()
 
@@ -66,7 +70,7 @@ class Launcher:
             raise OSError(errno.ECHILD, "Something killed the process that runs bon's programs") from None
         if kind == "failed":
             raise OSError(*body)
-        return [_ended(*facts) for facts in body]
+        return [_ended(facts) for facts in body]
 
 
 def _request(command: Command) -> dict[str, Any]:
@@ -84,8 +88,7 @@ def _request(command: Command) -> dict[str, Any]:
     }
 
 
-def _ended(
-    ending: str, code: int, cpu_ms: int, wall_ms: int, memory_kib: int, stdout: bytes | str, stderr: bytes
-) -> Ended:
+def _ended(fields: list[Any]) -> Ended:
+    ending, code, cpu_ms, wall_ms, memory_kib, stdout, stderr, ended_first = fields
     kept = stdout if isinstance(stdout, bytes) else Path(stdout)
-    return Ended(Ending(ending), code, cpu_ms, wall_ms, memory_kib, kept, stderr)
+    return Ended(Ending(ending), code, cpu_ms, wall_ms, memory_kib, kept, stderr, ended_first)

@@ -47,6 +47,12 @@ def usage(pids: list[int]) -> tuple[float, int]:
     return ticks * _TICK_MS, pages * _PAGE_KIB
 
 
+def all_asleep(pids: list[int]) -> bool | None:
+    """Whether every thread is waiting for something to happen. None if there is no telling."""
+    states = [fields[0] for pid in pids for thread in _threads(pid) if (fields := _status(thread))]
+    return all(state == b"S" for state in states) if states else None
+
+
 def waited_for_core_ms(pids: list[int]) -> float:
     """The longest that any one thread has been ready to run while the machine was busy."""
     figures = (_read(f"{thread}/schedstat").split() for pid in pids for thread in _threads(pid))

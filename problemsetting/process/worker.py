@@ -7,87 +7,24 @@ a `kill -9` of bon for just long enough to kill what it was running.
 
 import os
 import resource
-import select
 import signal
 import sys
-import time
 
-from problemsetting.process import procfs, wire
-from problemsetting.process.child import Child, StreamFiles
+from problemsetting.process import wire
+from problemsetting.process.child import StreamFiles
+from problemsetting.process.dialogue import converse
+from problemsetting.process.supervisor import REQUESTS, Supervisor
 
 TYPE_CHECKING = False  # see wire.py
 if TYPE_CHECKING:
     from typing import Any
 
-_REQUESTS, _REPLIES = 0, 1
-_WATCH_SECONDS = 0.02
+_REPLIES = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-class Supervisor:
-    """Waits for the programs of one request, and sees that none of their processes survives it."""
-
-    def __init__(self, wakeup: int, files: StreamFiles) -> None:
-        self.wakeup, self._files = wakeup, files
-        self.children: list[Child] = []
-        self.watch_at = time.monotonic() + _WATCH_SECONDS
-
-    def add(self, role: str, request: "dict[str, Any]") -> Child:
-        self.children.append(Child(role, request, self._files))
-        return self.children[-1]
-
-    def wait(self) -> None:
-        """Return once a process has ended or the limits have been checked."""
-        timeout = max(0.0, self.watch_at - time.monotonic())
-        ready, _, _ = select.select([_REQUESTS, self.wakeup], [], [], timeout)
-        if _REQUESTS in ready:
-            wire.receive(_REQUESTS)  # the only message sent during a run cancels it
-            self._kill_children()
-        if self.wakeup in ready:
-            os.read(self.wakeup, 4096)
-            self._reap()
-        if time.monotonic() >= self.watch_at:
-            self._enforce_limits()
-            self.watch_at = time.monotonic() + _WATCH_SECONDS
-
-    def end_all(self) -> None:
-        self._kill_children()
-        while self._reap():
-            for pid in procfs.tree(procfs.children(os.getpid())):
-                try:
-                    os.kill(pid, signal.SIGKILL)
-                except OSError:
-                    continue
-            time.sleep(0.001)
-
-    def _kill_children(self) -> None:
-        for child in self.children:
-            if child.pid and child.status is None:
-                child.kill("stopped")
-
-    def _enforce_limits(self) -> None:
-        known = {child.pid for child in self.children}
-        strays = [pid for pid in procfs.children(os.getpid()) if pid not in known]
-        for child in self.children:
-            if child.status is None:
-                child.enforce_limits(strays)
-
-    def _reap(self) -> bool:
-        """Collect every process that has ended. Returns whether any is left."""
-        while True:
-            try:
-                pid, status, usage = os.wait4(-1, os.WNOHANG)
-            except ChildProcessError:
-                return False
-            if not pid:
-                return True
-            for child in self.children:
-                if child.pid == pid:
-                    child.reaped(status, usage)
-
-
 def _run_alone(supervisor: Supervisor, request: "dict[str, Any]") -> None:
-    child = supervisor.add("command", request)
+    child = supervisor.add("command", request["command"])
     stdin = child.open_stdin()
     try:
         child.start(stdin, child.stdout)
@@ -100,7 +37,7 @@ def _run_alone(supervisor: Supervisor, request: "dict[str, Any]") -> None:
 def _answer(request: "dict[str, Any]", supervisor: Supervisor) -> "tuple[Any, ...]":
     try:
         try:
-            _run_alone(supervisor, request["command"])
+            (converse if "partner" in request else _run_alone)(supervisor, request)
         finally:
             supervisor.end_all()
         return "ended", [child.facts(request["small_bytes"]) for child in supervisor.children]
@@ -124,7 +61,7 @@ def serve() -> None:
     try:
         while True:
             # None is a cancellation that came after its run had ended.
-            if (request := wire.receive(_REQUESTS)) is not None:
+            if (request := wire.receive(REQUESTS)) is not None:
                 wire.send(_REPLIES, _answer(request, Supervisor(wakeup, files)))
     except (EOFError, BrokenPipeError):
         os._exit(0)

@@ -8,7 +8,6 @@ from problemsetting.stages.judge import Judge
 from problemsetting.stages.options import Stage
 from problemsetting.stages.record import Row
 from problemsetting.stages.report import Case, Judgement, Verdict
-from problemsetting.stages.verdicts import run_failure
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.roles import Solution, Suffix
 
@@ -67,6 +66,8 @@ class AnswerStage:
         cases = context.tests
         if self._solution:
             try:
+                if context.roles.interactor:
+                    await context.build_tool(context.roles.interactor)
                 self._built = await context.build_solution(self._solution.program)
                 context.report.answered_by = self._solution.name
             except BonError as error:
@@ -82,6 +83,8 @@ class AnswerStage:
         present = [name for each in (self._extension, self._other_extension) if (name := io.find(case.id, each))]
         current = next((name for name in present if io.rows[name].input == case.input.digest), None)
         theirs = current if current and not await io.is_own(current) else None
+        if theirs:
+            case.answer = await io.content(theirs)  # an interactor may need it
         made = await self._solve(case) if self._named or not theirs else None
         if made is None:
             if current and (self._built is None or not io.rows[current].stand_in):
@@ -123,15 +126,14 @@ class AnswerStage:
 
     async def _solve(self, case: Case) -> Blob | None:
         # After one time-out the rest would likely take as long.
-        if self._built is None or any(each.verdict is Verdict.TLE for each in self._failures.values()):
+        if self._built is None or any(each.hung or each.verdict is Verdict.TLE for each in self._failures.values()):
             return None
         given_ms = round((self._context.settings.time_limit or 0) * 2000)
         limits = self._judge.limits(self._built, max(given_ms, _STAND_IN_MS if self._stand_in else UNTIMED_MS))
-        outcome = await self._judge.execute(self._built, case, limits)
-        failure = run_failure(outcome, limits, self._built.program.language.out_of_memory)
-        if failure is None:
+        failure = self._judge.read(self._built, outcome := await self._judge.execute(self._built, case, limits), limits)
+        if failure.verdict is Verdict.AC:
             try:
-                return await self._context.engine.clean(outcome.stdout)
+                return await self._context.engine.clean(self._judge.output_of(outcome))
             except UnicodeError:
                 failure = Judgement(Verdict.WA, "printed text that starts like UTF-16 but is not")
         self._failures[case] = failure
@@ -142,12 +144,10 @@ class AnswerStage:
         name = self._solution.name if self._solution else ""
         if failed := [case for case in cases if case in self._failures]:
             failure = self._failures[failed[0]]
-            message = (
-                f"{name} {failure.reason} ({failure.verdict}), so test {failed[0].id}{also_on(failed)} gets no answer"
-            )
+            message = f"{name} gets {failure.verdict} on test {failed[0].id}{also_on(failed)}, so it writes no answer"
             advice = "If it needs that long, set time_limit in problem.toml." if failure.verdict is Verdict.TLE else ""
             context.tell(
-                "error", "answer-failed", message, failed[0], excerpt=failure.excerpt, help=advice or failure.help
+                "error", "answer-failed", message, failed[0], excerpt=failure.details, help=advice or failure.help
             )
         if disputed := [case for case in cases if case in self._disputes]:
             file, judgement = self._disputes[disputed[0]]

@@ -16,9 +16,9 @@ from problemsetting.stages.report import Bound, Case
 from problemsetting.text import excerpt
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
+from problemsetting.toolchain.protocols import KATTIS_ACCEPTED
 from problemsetting.toolchain.roles import resolve_name
 
-KATTIS_VALID = 42
 _BOUNDS_LOG = "bounds.log"
 _OUTPUT_BYTES = 8 * MIB
 
@@ -32,7 +32,17 @@ class Finding(NamedTuple):
     broke: bool = False  # the check hit a limit, which says nothing about the input
     kattis: bool = False
     keywords: Sequence[str] = ()
-    bounds: Sequence[tuple[str, bool, bool]] = ()
+    bounds: Sequence["Reach"] = ()
+
+
+class Reach(NamedTuple):
+    """How far one input takes one variable."""
+
+    name: str
+    at_min: bool
+    at_max: bool
+    low: str
+    high: str
 
 
 class InputCheck:
@@ -58,15 +68,18 @@ class InputCheck:
             return Finding(describe_ending(outcome, self._limits), help=tool_advice(outcome), broke=True)
         printed = store.read(outcome.stdout).decode("utf-8", "backslashreplace")
         keywords = [word for piece in re.split(r"[,\r\n]", printed.lower()) if (word := piece.strip())]
-        if outcome.ending is Ending.SIGNALLED or outcome.code not in (0, KATTIS_VALID):
+        if outcome.ending is Ending.SIGNALLED or outcome.code not in (0, KATTIS_ACCEPTED):
             shown = stderr_excerpt(outcome) or excerpt(printed)
             return Finding(describe_ending(outcome, self._limits), shown, keywords=keywords)
-        kattis = outcome.code == KATTIS_VALID
+        kattis = outcome.code == KATTIS_ACCEPTED
         if wrong := [line for line in printed.splitlines() if "wrong" in line.lower()]:
             return Finding('printed "wrong"', excerpt("\n".join(wrong)), kattis=kattis, keywords=keywords)
         log = store.read(outcome.files[_BOUNDS_LOG]).decode("utf-8", "replace") if outcome.files else ""
         lines = re.findall(r'^"(.*)":(.*)$', log, re.MULTILINE)
-        bounds = [(name, "min-value-hit" in marks, "max-value-hit" in marks) for name, marks in lines]
+        ends = {name: pair for name, *pair in re.findall(r'^constant-bounds "(.*)": (\S+) (\S+)', log, re.MULTILINE)}
+        bounds = [
+            Reach(name, "min-value" in marks, "max-value" in marks, *ends.get(name, "??")) for name, marks in lines
+        ]
         return Finding(kattis=kattis, keywords=keywords, bounds=bounds)
 
 
@@ -116,15 +129,18 @@ async def _check_all(context: Context, program: Program) -> bool:
             complaints[case] = finding._replace(keywords=())
         if finding.kattis:
             said_valid.add(case)
-        for name, at_min, at_max in finding.bounds:
+        for name, at_min, at_max, low, high in finding.bounds:
             bound = report.bounds.setdefault(check.name, {}).setdefault(name, Bound())
             bound.min_reached |= at_min
             bound.max_reached |= at_max
+            bound.minima.add(low)
+            maxima = bound.maxima.setdefault(case.id.set, {})
+            maxima[high] = at_max or maxima.get(high, False)
 
     await context.arrivals.consume(examine, context.engine.lanes)
     cases = context.tests
     if said_valid and not broke:
-        silent = Finding(f"exited with code 0, though it says {KATTIS_VALID} for valid inputs")
+        silent = Finding(f"exited with code 0, though it says {KATTIS_ACCEPTED} for valid inputs")
         complaints = {case: silent for case in cases if case not in said_valid} | complaints
     if broken := [case for case in cases if case in complaints and complaints[case].broke]:
         finding = complaints[broken[0]]

@@ -30,12 +30,14 @@ class Mismatch:
     found: bytes | None
 
 
-def difference(answer: Chunks, output: Chunks, mode: CompareMode, tolerance: float | None) -> list[str] | None:
-    """None if the output is accepted. Else what differs, and which setting would accept it, if one would."""
+def difference(
+    answer: Chunks, output: Chunks, mode: CompareMode, tolerance: float | None
+) -> tuple[str, str, int] | None:
+    """None if the output is accepted. Else what differs, a setting that would accept it, and the line."""
     if mode == "lines-any-order":
-        return None if _same_lines(answer, output) else [_unmatched_line(answer, output), ""]
+        return None if _same_lines(answer, output) else (_unmatched_line(answer, output), "", 0)
     mismatch = _first_mismatch(answer, output, mode, tolerance)
-    return [_describe(mismatch), _hint(mismatch, answer, output, mode, tolerance)] if mismatch else None
+    return (_describe(mismatch), _hint(mismatch, answer, output, mode, tolerance), mismatch.line) if mismatch else None
 
 
 class _Carry:

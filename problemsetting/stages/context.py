@@ -1,5 +1,6 @@
 """What every stage works with: one problem, the shared engine, and the report to fill in."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from problemsetting.engine.engine import Engine
 from problemsetting.engine.file_index import FileIndex
 from problemsetting.engine.slots import Urgency
 from problemsetting.engine.tasks import Feed
+from problemsetting.model.names import TestId
 from problemsetting.model.problem import Problem
 from problemsetting.process.command import Limits
 from problemsetting.stages.options import Options
@@ -50,15 +52,18 @@ class Context:
     async def build_solution(self, program: Program, variant: Variant = SOLUTION) -> Built:
         return await self.builder.build(program, variant, self.settings.memory_limit)
 
-    def tool_limits(self, built: Built, output_bytes: int) -> Limits:
-        limits = built.limits(round(self.settings.tool_time_limit * 1000), output_bytes)
+    def tool_limits(self, built: Built, output_bytes: int, seconds: float | None = None) -> Limits:
+        limits = built.limits(round((seconds or self.settings.tool_time_limit) * 1000), output_bytes)
         # Each thread reserves a stack of this size, and a tool's memory limit is large.
         return replace(limits, wall_ms=limits.cpu_ms + 1000, stack_mib=min(limits.stack_mib, 1024))
+
+    def ignores(self, code: str) -> bool:
+        return code in self.settings.ignore or code in self.options.ignore
 
     def add(self, found: Diagnostic | BonError) -> None:
         diagnostic = found.diagnostic if isinstance(found, BonError) else found
         diagnostic = replace(diagnostic, problem=self.problem.name)
-        if diagnostic.severity != "error" and diagnostic.code in self.settings.ignore:
+        if not isinstance(found, BonError) and self.ignores(diagnostic.code):
             return
         # Several stages may need the same broken program, and each is handed the same error.
         if not (isinstance(found, BonError) and diagnostic in self.report.diagnostics):
@@ -82,6 +87,11 @@ class Context:
         if case.call and self.problem.descriptor and not case.hand_made:
             return self.problem.descriptor.label, case.call.entry.line
         return f"{self.io_label}/{case.id}.in", None
+
+
+def show_command(problem: str, solution: str, test: TestId) -> str:
+    words = [problem, solution, str(test)]
+    return shlex.join(["bon", "show", *["--"] * any(word.startswith("-") for word in words), *words])
 
 
 def name_tests(cases: Sequence[Case]) -> str:

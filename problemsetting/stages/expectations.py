@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from problemsetting.model.names import TestId
+from problemsetting.model.settings import Settings
 from problemsetting.stages.report import Judgement, Verdict
+from problemsetting.stages.scores import with_needs
 from problemsetting.toolchain.roles import Solution, Suffix
 
 FAILURES = frozenset({Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.RE, Verdict.OLE})
@@ -30,7 +32,11 @@ def settles(suffix: Suffix | None, verdict: Verdict) -> bool:
 
 
 def conclude(
-    solution: Solution, suffix: Suffix | None, results: Mapping[TestId, Judgement], every: Sequence[TestId]
+    solution: Solution,
+    suffix: Suffix | None,
+    results: Mapping[TestId, Judgement],
+    every: Sequence[TestId],
+    settings: Settings,
 ) -> Conclusion:
     """`every` lists all of the problem's tests, judged or not."""
     verdicts = {test: results[test].verdict if test in results else Verdict.SKIP for test in every}
@@ -45,8 +51,10 @@ def conclude(
         found.append(_sometime(verdicts, _MUST_GET[suffix], promise))
     if solution.passes is not None:
         for name in dict.fromkeys(test.set for test in every):
-            in_set = {test: verdict for test, verdict in verdicts.items() if test.set == name}
             listed = name in solution.passes
+            # To fail a set that this one needs is to fail this one.
+            sets = [name] if listed else with_needs(name, settings)
+            in_set = {test: verdict for test, verdict in verdicts.items() if test.set in sets}
             found.append(
                 _never(in_set, FAILURES, f"pass set {name}")
                 if listed

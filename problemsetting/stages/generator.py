@@ -5,7 +5,7 @@ import shlex
 from dataclasses import replace
 
 from problemsetting.diagnostics import BonError
-from problemsetting.engine.step import Blob, Outcome, Step, digest_of, digests
+from problemsetting.engine.step import Blob, Step, digest_of, digests
 from problemsetting.model.descriptor import MAX_TEST_BYTES, Call
 from problemsetting.process.command import Ending
 from problemsetting.stages.context import Context
@@ -13,6 +13,7 @@ from problemsetting.stages.failures import describe_ending, stderr_excerpt, tool
 from problemsetting.text import shorten, to_bytes
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
+from problemsetting.toolchain.roles import load_generator
 
 
 class CallError(Exception):
@@ -43,7 +44,7 @@ class Generator:
         """All that the setter controls of a test. It leaves out the machine and the compiler's version."""
         return digest_of(self._sources, call.args, call.stdin, digests(self._files(call)))[:16]
 
-    async def step(self, call: Call) -> Step:
+    async def _step(self, call: Call) -> Step:
         """Raises BonError if the generator does not compile."""
         last = (call.entry.args or [""])[-1]
         if self.program.testlib and call.appends_seed and re.fullmatch(r"--?[A-Za-z][^=]*", last):
@@ -54,11 +55,9 @@ class Generator:
         limits = self._context.tool_limits(built, MAX_TEST_BYTES)
         return Step(built.executable, limits, call.args, stdin, self._files(call))
 
-    async def make(self, call: Call, label: str) -> Blob:
-        step = await self.step(call)
-        return await self.test_from(step, await self._context.engine.run(step, label))
-
-    async def test_from(self, step: Step, outcome: Outcome) -> Blob:
+    async def make(self, call: Call, label: str, *, afresh: bool = False) -> Blob:
+        step, engine = await self._step(call), self._context.engine
+        outcome = await (engine.run_afresh if afresh else engine.run)(step, label)
         if not outcome.succeeded:
             raise CallError(
                 describe_ending(outcome, step.limits),
@@ -86,6 +85,11 @@ class Generator:
 
     def _files(self, call: Call) -> dict[str, Blob]:
         return self._data | self._context.data.named_in(" ".join([*call.args, call.entry.input]))
+
+
+def open_generator(context: Context, name: str, line: int | None = None) -> Generator:
+    """`line` is of the descriptor's entry that names it."""
+    return Generator(context, load_generator(context.problem, name, line))
 
 
 def describe_call(call: Call) -> str:

@@ -7,14 +7,13 @@ from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import together
 from problemsetting.model.names import TestId
 from problemsetting.stages.context import Context, also_on, name_tests
-from problemsetting.stages.generator import CallError, Generator, describe_call
+from problemsetting.stages.generator import CallError, describe_call, open_generator
 from problemsetting.stages.input_warnings import warn_of_duplicates, warn_of_rand
 from problemsetting.stages.io_folder import ANSWER_EXTENSIONS, INPUT, IoFolder
 from problemsetting.stages.options import Stage
 from problemsetting.stages.record import HAND_MADE, Row
 from problemsetting.stages.report import Case
 from problemsetting.text import to_bytes
-from problemsetting.toolchain.roles import load_generator
 
 # Takes a test, what the descriptor makes of it (None if nothing), and its recipe.
 _Settle = Callable[[Case, Blob | None, str], Awaitable[None]]
@@ -120,7 +119,7 @@ class InputStage:
         context = self._context
         failures: dict[Case, CallError] = {}
         try:
-            generator = Generator(context, load_generator(context.problem, name, context.place(cases[0])[1]))
+            generator = open_generator(context, name, context.place(cases[0])[1])
         except BonError as error:
             if not quiet:
                 context.add(error)

@@ -8,17 +8,25 @@ from collections.abc import Awaitable, Callable
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.slots import Urgency
 from problemsetting.engine.tasks import together
-from problemsetting.stages.context import Context, also_on
-from problemsetting.stages.expectations import conclude, settles
+from problemsetting.process.machine import stack_ceiling_mib
+from problemsetting.stages.context import Context, also_on, show_command
+from problemsetting.stages.expectations import FAILURES, conclude, settles
 from problemsetting.stages.judge import SKIPPED, Judge
 from problemsetting.stages.report import Case, Judgement, SolutionReport, TimeLimit, Verdict
-from problemsetting.stages.time_limit import SHORTEST_INFERRED_MS, infer_time_limit
+from problemsetting.stages.scores import score, total_points
+from problemsetting.stages.time_limit import SHORTEST_INFERRED_MS, infer_time_limit, separating_range
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.roles import Solution, Suffix
+
+_OUTPUTS_KEPT = 20
 
 
 async def check_solutions(context: Context, judge: Judge, fill_unselected: Callable[[], Awaitable[None]]) -> None:
     report = context.report
+    report.points = total_points(context.settings)
+    if (ceiling := stack_ceiling_mib()) and ceiling < context.settings.memory_limit:
+        message = f"the stack is capped at {ceiling} MiB here, below the memory limit, so deep recursion may crash"
+        context.tell("warning", "small-stack", message, help="Raise the hard limit: see ulimit -Hs.")
     for solution in context.solutions:
         report.solutions[solution.name] = SolutionReport(solution.name, context.roles.suffix(solution))
 
@@ -37,6 +45,8 @@ async def check_solutions(context: Context, judge: Judge, fill_unselected: Calla
         if not narrowed or Verdict.TLE in verdicts:
             await fill_unselected()
             await judge_all(await infer_time_limit(context, judge))
+    if report.time_limit and len(report.tests) == len(context.all_tests):
+        report.time_range = separating_range(context, report.time_limit.ms)
     for solution in context.solutions:
         _hold_to_expectation(context, solution)
 
@@ -49,8 +59,9 @@ async def _judge_solution(context: Context, judge: Judge, solution: Solution, li
     except BonError as error:
         context.add(error)
         report.tests = {case.id: Judgement(Verdict.CE, error.diagnostic.message) for case in context.report.tests}
-        return
-    await _Sweep(context, judge, built, report, limit_ms).run()
+    else:
+        await _Sweep(context, judge, built, report, limit_ms).run()
+    report.score = score(report.tests, [case.id for case in context.all_tests], context.settings)
 
 
 class _Sweep:
@@ -66,8 +77,8 @@ class _Sweep:
         )
         self._cases = context.report.tests
         self._first_timeout: dict[str, int] = {}  # by set
-        self._settled_at = math.inf
-        self._largest_passed = 0
+        self._settled_at = self._judge_hung_at = math.inf
+        self._largest_passed = self._failures = 0
         self._under_way: dict[int, asyncio.Timeout] = {}
 
     async def run(self) -> None:
@@ -80,7 +91,8 @@ class _Sweep:
 
     def _is_skipped(self, place: int) -> bool:
         timeout = self._first_timeout.get(self._cases[place].id.set, math.inf)
-        return max(timeout, self._settled_at) < place and not self._context.options.all_tests
+        after_timeout = max(timeout, self._settled_at) < place and not self._context.options.all_tests
+        return after_timeout or self._judge_hung_at < place
 
     def _urgency(self, place: int) -> Urgency:
         """A slow solution's time-out is the longest wait, so it starts early, but not twice over."""
@@ -110,7 +122,12 @@ class _Sweep:
                     raise
             finally:
                 self._under_way.pop(place, None)
-        self._report.tests[case.id] = judgement
+        # A large run has a million of these, so only the first few failures keep what the solution printed.
+        self._failures += judgement.verdict in FAILURES
+        kept = judgement.verdict in FAILURES and self._failures <= _OUTPUTS_KEPT
+        self._report.tests[case.id] = judgement if kept else judgement._replace(output=None, stderr=b"")
+        if judgement.hung:
+            self._judge_hung_at = min(self._judge_hung_at, place)
         if settles(self._report.suffix, judgement.verdict):
             self._settled_at = min(self._settled_at, place)
         if judgement.verdict is Verdict.AC and case.input:
@@ -123,8 +140,13 @@ class _Sweep:
 
 def _hold_to_expectation(context: Context, solution: Solution) -> None:
     report = context.report.solutions[solution.name]
-    conclusion = conclude(solution, report.suffix, report.tests, [case.id for case in context.all_tests])
+    conclusion = conclude(
+        solution, report.suffix, report.tests, [case.id for case in context.all_tests], context.settings
+    )
     report.as_expected = conclusion.met
+    if broken := [case for case in context.report.tests if report.tests[case.id].verdict is Verdict.JE]:
+        message = f"{solution.name} cannot be judged on test {broken[0].id}{also_on(broken)}"
+        _tell_failure(context, "judge-failed", message, report, broken[0])
     if conclusion.met is not False or not conclusion.promise:
         return
     if conclusion.test is None:
@@ -138,7 +160,10 @@ def _hold_to_expectation(context: Context, solution: Solution) -> None:
     alike = [case for case in context.report.tests if report.tests[case.id].verdict is judgement.verdict]
     failed: list[Case] = sorted(alike, key=lambda case: case.id != conclusion.test)
     message = f"{solution.name} must {conclusion.promise}, but gets {judgement.verdict} on test {conclusion.test}"
-    shown = f"{judgement.reason}\n{judgement.excerpt}".strip()
-    context.tell(
-        "error", "unexpected-verdict", message + also_on(failed), failed[0], excerpt=shown, help=judgement.help
-    )
+    _tell_failure(context, "unexpected-verdict", message + also_on(failed), report, failed[0])
+
+
+def _tell_failure(context: Context, code: str, message: str, report: SolutionReport, case: Case) -> None:
+    judgement = report.tests[case.id]
+    advice = f"{judgement.help}\nTo look closer: {show_command(context.problem.name, report.name, case.id)}"
+    context.tell("error", code, message, case, excerpt=judgement.details, help=advice.strip())

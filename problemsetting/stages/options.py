@@ -20,6 +20,7 @@ class Options:
     debug: bool = False
     all_tests: bool = False
     replace_answers: bool = False
+    ignore: tuple[str, ...] = ()
 
     def runs(self, stage: Stage) -> bool:
         return not self.named or stage in self.named or (self.debug and stage is Stage.SOLUTIONS)

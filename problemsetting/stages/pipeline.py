@@ -85,7 +85,8 @@ async def _compile_ahead(context: Context) -> None:
     options = context.options
     answering = answering_solution(context) if options.needs_answers else None
     solutions = [*filter(None, [answering]), *(context.solutions if options.runs(Stage.SOLUTIONS) else ())]
-    checks = context.roles.checks if options.runs(Stage.CHECKS) else ()
+    tools = [*(context.roles.checks if options.runs(Stage.CHECKS) else ())]
+    tools += filter(None, [context.roles.interactor, context.roles.checker] if options.needs_answers else [])
 
     calls = (case.call for case in context.report.tests if case.call and options.runs(Stage.INPUTS))
     generators = dict.fromkeys(filter(None, (call.entry.generator for call in calls)))
@@ -99,7 +100,7 @@ async def _compile_ahead(context: Context) -> None:
 
     await together(
         *(quietly(build_generator(name)) for name in generators),
-        *(quietly(context.build_tool(program)) for program in checks),
+        *(quietly(context.build_tool(program)) for program in tools),
         *(quietly(context.build_solution(program)) for program in dict.fromkeys(each.program for each in solutions)),
     )
 

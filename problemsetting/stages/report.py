@@ -31,6 +31,15 @@ class Judgement(NamedTuple):
     help: str = ""
     cpu_ms: int = 0
     memory_kib: int = 0
+    score: float = 0  # the share of the test that is earned
+    line: int = 0  # of the output, where it first differs
+    hung: bool = False  # the checker or interactor ran out of time
+    output: Blob | None = None
+    stderr: bytes = b""
+
+    @property
+    def details(self) -> str:
+        return f"{self.reason}\n{self.excerpt}".strip()
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +50,10 @@ class Case:
     call: Call | None  # None: the descriptor does not list it
     input: Blob | None = None
     answer: Blob | None = None
+
+    @property
+    def size(self) -> int:
+        return self.input.size if self.input else 0
 
     @property
     def hand_made(self) -> bool:
@@ -55,6 +68,10 @@ class SolutionReport:
     as_expected: bool | None = None  # None: tests that were not run could decide it either way
     score: float | None = None
 
+    @property
+    def worst_ms(self) -> int:
+        return max((each.cpu_ms for each in self.tests.values()), default=0)
+
     def first_failure(self) -> tuple[TestId, Judgement] | None:
         failures = ((test, each) for test, each in self.tests.items() if each.verdict not in (Verdict.AC, Verdict.SKIP))
         return next(failures, None)
@@ -66,12 +83,22 @@ class Bound:
 
     min_reached: bool = False
     max_reached: bool = False
+    minima: set[str] = field(default_factory=set)  # the ends as the check gave them; "?" where one varied
+    maxima: dict[str, dict[str, bool]] = field(default_factory=dict)  # by set: each, and whether it was reached
 
 
 @dataclass(frozen=True)
 class TimeLimit:
     ms: int
     reasoning: str = ""  # empty when the setter gave the limit
+
+
+class TimeRange(NamedTuple):
+    """Any limit between these two passes the correct solutions and stops the slow ones."""
+
+    fast_ms: int
+    slow_ms: int
+    slow_was_stopped: bool  # so the range goes on past `slow_ms`
 
 
 @dataclass
@@ -87,6 +114,8 @@ class ProblemReport:
     keywords: dict[str, dict[str, Counter[str]]] = field(default_factory=dict)  # by check, then by set
     bounds: dict[str, dict[str, Bound]] = field(default_factory=dict)  # by check, then by variable
     time_limit: TimeLimit | None = None
+    time_range: TimeRange | None = None
+    points: float | None = None
     solutions: dict[str, SolutionReport] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     finished: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from problemsetting.diagnostics import suggest
 from problemsetting.stages.context import Context
+from problemsetting.stages.scores import with_needs
 
 
 def check_settings(context: Context) -> None:
@@ -19,6 +20,12 @@ def check_settings(context: Context) -> None:
     for name, row in settings.sets.items():
         must_be_sets(("sets", name), [name])
         must_be_sets(("sets", name, "needs"), row.needs)
+        if any(name in with_needs(needed, settings) for needed in row.needs):
+            raise problem.settings_error(("sets", name, "needs"), f"set {name} ends up needing itself")
+    if context.roles.checker or context.roles.interactor:
+        for key in ("compare", "tolerance"):
+            if problem.sets_itself([key]):
+                raise problem.settings_error([key], f"{key} has no effect, since judge/ decides", "Remove it.")
     for name, solution in settings.solutions.items():
         must_be_sets(("solutions", name, "passes"), solution.passes or ())
     if settings.tolerance is not None and settings.compare in ("exact", "lines-any-order"):

@@ -1,4 +1,4 @@
-"""Infer a time limit: twice the slowest correct solution, rounded up to whole seconds."""
+"""Infer a time limit, and find the range of limits that tells correct solutions from slow ones."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from problemsetting.engine.tasks import together
 from problemsetting.stages.answers import UNTIMED_MS
 from problemsetting.stages.context import Context
 from problemsetting.stages.judge import Judge
-from problemsetting.stages.report import Case, TimeLimit
+from problemsetting.stages.report import Case, TimeLimit, TimeRange
+from problemsetting.stages.verdicts import OVERRUN
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.roles import Solution, Suffix
 
@@ -27,7 +28,7 @@ def _limit_for(ms: float) -> int:
 
 
 async def infer_time_limit(context: Context, judge: Judge) -> TimeLimit:
-    """It takes every correct solution and every test, whatever the filters say."""
+    """Twice the slowest time, rounded up. It takes every correct solution and test, whatever the filters say."""
     correct = [each for each in context.roles.solutions if context.roles.suffix(each) is Suffix.AC]
     measured = await together(*(_time_all(context, judge, solution) for solution in correct))
     timings = sorted((timing for each in measured for timing in each), key=lambda timing: -timing.ms)
@@ -46,9 +47,28 @@ async def infer_time_limit(context: Context, judge: Judge) -> TimeLimit:
     return TimeLimit(_limit_for(slowest.ms), f"twice {slowest.ms / 1000:.2f} s ({name} on {test}), rounded up")
 
 
+def separating_range(context: Context, limit_ms: int) -> TimeRange | None:
+    """None unless both kinds were judged, and the slow ones are slower."""
+    fast: list[float] = []
+    slow: list[float] = []
+    for solution in context.solutions:
+        report = context.report.solutions[solution.name]
+        worst_ms = report.worst_ms / solution.program.language.time_factor
+        if report.suffix is Suffix.AC:
+            fast.append(worst_ms)
+        elif report.suffix is Suffix.TLE and worst_ms:
+            slow.append(worst_ms)
+    if not fast or not slow or max(fast) >= min(slow):
+        return None
+    stopped_ms = round(limit_ms * OVERRUN)
+    return TimeRange(round(max(fast)), min(round(min(slow)), stopped_ms), min(slow) >= stopped_ms)
+
+
 async def _time_all(context: Context, judge: Judge, solution: Solution) -> list[_Timing]:
     try:
         built = await context.build_solution(solution.program)
+        if context.roles.interactor:
+            await context.build_tool(context.roles.interactor)
     except BonError:
         return []
     limits = judge.limits(built, UNTIMED_MS)
@@ -59,7 +79,7 @@ async def _time_all(context: Context, judge: Judge, solution: Solution) -> list[
         nonlocal hung
         if not hung:
             outcome = await judge.execute(built, case, limits)
-            hung |= outcome.timed_out
+            hung |= outcome.timed_out or bool(outcome.partner and outcome.partner.timed_out)
             if outcome.succeeded:
                 timings[case] = _Timing(outcome.cpu_ms / built.program.language.time_factor, built, case)
 

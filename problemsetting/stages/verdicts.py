@@ -1,4 +1,4 @@
-"""The verdict that a solution's run earns before anyone reads its output: a pure function."""
+"""Verdicts, as pure functions of outcomes and limits."""
 
 from dataclasses import replace
 
@@ -6,7 +6,8 @@ from problemsetting.engine.step import Outcome
 from problemsetting.process.command import Ending, Limits
 from problemsetting.stages.failures import describe_ending, stderr_excerpt
 from problemsetting.stages.report import Judgement, Verdict
-from problemsetting.text import format_seconds
+from problemsetting.text import excerpt, format_seconds, shorten
+from problemsetting.toolchain.protocols import Ruling
 
 # A solution runs on this far past the time limit, to tell a near miss from a clear one.
 OVERRUN = 1.3
@@ -33,13 +34,39 @@ def run_failure(outcome: Outcome, limits: Limits, out_of_memory: str) -> Judgeme
     if outcome.cpu_ms > limits.cpu_ms:
         return Judgement(Verdict.TLE, f"took {format_seconds(outcome.cpu_ms)}; the limit is {limit}")
     if outcome.ending is Ending.WALL_LIMIT or outcome.wall_ms > limits.wall_ms:
+        advice = "Does it flush after each query, and read each reply?" if outcome.partner else ""
         return Judgement(
-            Verdict.TLE, f"sat idle for over {format_seconds(limits.wall_ms)}, asleep or waiting for input"
+            Verdict.TLE, f"sat idle for over {format_seconds(limits.wall_ms)}, asleep or waiting", help=advice
         )
     if outcome.ending is Ending.MEMORY_LIMIT or outcome.memory_kib > limits.memory_mib << 10:
         return Judgement(Verdict.MLE, f"used more than {limits.memory_mib} MiB of memory")
-    if outcome.succeeded:
+    if outcome.succeeded or outcome.ending is Ending.STOPPED:
         return None
     if out_of_memory and out_of_memory.encode() in outcome.stderr:
         return Judgement(Verdict.MLE, "ran out of memory", stderr_excerpt(outcome))
     return Judgement(Verdict.RE, describe_ending(outcome, limits), stderr_excerpt(outcome))
+
+
+def ruled(name: str, ruling: Ruling, outcome: Outcome, limits: Limits) -> Judgement:
+    """The verdict of an output checker or an interactor. Only a full score is AC."""
+    if ruling.score is None:
+        reason = f"{name} {ruling.fault or describe_ending(outcome, limits)}"
+        advice = "If it needs that long, raise judge_time_limit in problem.toml." if outcome.timed_out else ""
+        shown = stderr_excerpt(outcome) or excerpt(ruling.message)
+        return Judgement(Verdict.JE, reason, shown, advice, hung=outcome.timed_out)
+    if ruling.score == 1:
+        return Judgement(Verdict.AC, score=1)
+    earned = f"{ruling.score * 100:g}% of the score: " if ruling.score else ""
+    said = shorten(ruling.message.rpartition("\n")[2], 200) or f"{name} rejects it"
+    return Judgement(Verdict.WA, earned + said, score=ruling.score)
+
+
+def dialogue_verdict(solution: Judgement | None, interactor: Judgement, *, interactor_ended_first: bool) -> Judgement:
+    """`solution` is its run's own failure, if any. The first rule that applies decides."""
+    if interactor.verdict is Verdict.JE:
+        return interactor
+    if solution and solution.verdict is not Verdict.RE:
+        return solution
+    if interactor_ended_first and interactor.score == 0:
+        return interactor
+    return solution or interactor

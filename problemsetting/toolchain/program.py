@@ -51,12 +51,17 @@ class Program:
 
 
 def load_program(path: Path, workspace: Workspace, languages: Mapping[str, Language]) -> Program:
+    name = language_or_error(path, workspace, languages)
+    return _Gathering(path, workspace, name, languages[name]).program()
+
+
+def language_or_error(path: Path, workspace: Workspace, languages: Mapping[str, Language]) -> str:
     name = language_of(path.name, languages)
     if name is None:
         known = some([ending for row in languages.values() for ending in row.extensions], 12)
         advice = f"bon knows {known}. Add a language under [languages] in bon.toml."
         raise BonError("unknown-language", f"no language fits {path.name}", file=workspace.label(path), help=advice)
-    return _Gathering(path, workspace, name, languages[name]).program()
+    return name
 
 
 @dataclass

@@ -10,8 +10,10 @@ from problemsetting.diagnostics import BonError, suggest
 from problemsetting.model.languages import language_of
 from problemsetting.model.names import any_case, powershell_order, visible_entries
 from problemsetting.model.problem import Problem
-from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
+from problemsetting.toolchain.program import HEADER_ENDINGS, Program, language_or_error, load_program
 from problemsetting.toolchain.references import has_entry_point
+
+_JUDGES = ("checker", "interactor")
 
 
 class Suffix(StrEnum):
@@ -45,6 +47,8 @@ class Roles:
     solutions: tuple[Solution, ...]
     main: Solution | None
     checks: tuple[Program, ...]
+    checker: Program | None
+    interactor: Program | None
     unknown: tuple[Path, ...]  # named like a solution, in no language that bon knows
 
     def suffix(self, solution: Solution) -> Suffix | None:
@@ -72,7 +76,28 @@ def load_roles(problem: Problem) -> Roles:
         for entry in visible_entries(folder)
         if suffix_of(entry.name) and not language_of(entry.name, settings.languages) and not is_leftover(entry.name)
     )
-    return Roles(solutions, main, programs_in(problem, problem.part("checkers")), tuple(sorted(unknown)))
+    checks, judges = programs_in(problem, problem.part("checkers")), _judges(problem)
+    return Roles(solutions, main, checks, judges.get("checker"), judges.get("interactor"), tuple(sorted(unknown)))
+
+
+def _judges(problem: Problem) -> dict[str, Program]:
+    """A misnamed checker is an error: to pass over it would give wrong verdicts."""
+    folder, found = problem.part("judge"), dict[str, Program]()
+    named = (Path(entry.path) for entry in visible_entries(folder) if not is_leftover(entry.name))
+    for path in named:
+        if path.stem.lower() in _JUDGES and path.suffix and path.suffix.lower() not in HEADER_ENDINGS:
+            language_or_error(path, problem.workspace, problem.settings.languages)
+    for program in programs_in(problem, folder):
+        role = program.path.stem.lower()
+        if role not in _JUDGES or found.setdefault(role, program) is not program:
+            message = f"judge/ has two {role}s" if role in found else f"{program.name} has no role in judge/"
+            raise BonError(
+                "bad-judge", message, file=program.label, help="Keep one checker.EXT, one interactor.EXT, or both."
+            )
+    if len(found) == 2 and problem.settings.judge_protocol == "kattis":
+        message = "in the Kattis protocol the interactor alone decides, so the checker would never run"
+        raise BonError("bad-judge", message, file=found["checker"].label, help="Move its work into the interactor.")
+    return found
 
 
 def is_leftover(file_name: str) -> bool:

@@ -43,11 +43,16 @@ def _problem(problem: ProblemReport) -> Document:
             for check, sets in problem.keywords.items()
         },
         "bounds": {
-            check: {name: asdict(bound) for name, bound in sorted(bounds.items())}
+            check: {
+                name: {"min_reached": bound.min_reached, "max_reached": bound.max_reached}
+                for name, bound in sorted(bounds.items())
+            }
             for check, bounds in problem.bounds.items()
         },
         "time_limit": limit
         and {"seconds": limit.ms / 1000, "inferred": bool(limit.reasoning), "reasoning": limit.reasoning},
+        "time_range": problem.time_range and problem.time_range._asdict(),
+        "points": problem.points,
         "solutions": {name: _solution(solution) for name, solution in problem.solutions.items()},
     }
 
@@ -56,6 +61,7 @@ def _solution(solution: SolutionReport) -> Document:
     tests = {
         str(test): {"verdict": each.verdict, "cpu_ms": each.cpu_ms, "memory_kib": each.memory_kib}
         | ({"reason": each.reason} if each.reason else {})
+        | ({"score": each.score} if 0 < each.score < 1 else {})
         for test, each in solution.tests.items()
     }
     return {"as_expected": solution.as_expected, "score": solution.score, "tests": tests}

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.tasks import cancel_all
 from problemsetting.stages.report import RunReport
+from problemsetting.views.grid import grid_lines
 from problemsetting.views.style import Style
 
 _SPINNER = "|/-\\"
@@ -47,10 +48,9 @@ def progress_lines(report: RunReport, engine: Engine, style: Style) -> Iterator[
             total = len(problem.tests)
             made = sum(case.input is not None for case in problem.tests)
             answered = sum(case.answer is not None for case in problem.tests)
-            judged = sum(len(solution.tests) for solution in problem.solutions.values())
             counts = [f"inputs {made}/{total}", f"answers {answered}/{total}" * bool(answered)]
-            counts.append(f"judged {judged}/{total * len(problem.solutions)}" * bool(judged))
             yield f"{style(problem.name, 'bold')}  {'  '.join(filter(None, counts))}"
+            yield from grid_lines(problem, style, style.width)
     yield from activity_lines(engine, style)
 
 

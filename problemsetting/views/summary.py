@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from problemsetting.diagnostics import count, some
+from problemsetting.stages.context import show_command
 from problemsetting.stages.report import Case, ProblemReport, RunReport, SolutionReport, Verdict
 from problemsetting.text import format_seconds, format_size, shorten
 from problemsetting.views.diagnostics import diagnostic_lines, tally
+from problemsetting.views.grid import score_text
 from problemsetting.views.style import Colour, Style
 
 _KEYWORDS_SHOWN = 12
@@ -20,6 +22,17 @@ def run_lines(report: RunReport, style: Style, *, strict: bool) -> Iterator[str]
     yield closing_line(report, style, strict=strict)
 
 
+def audit_lines(report: RunReport, style: Style, *, strict: bool) -> Iterator[str]:
+    for problem in report.problems.values():
+        yield f"{style(problem.name, 'bold')}: {', '.join(tally(problem.diagnostics)) or 'no findings'}"
+        yield from diagnostic_lines(problem.diagnostics, style)
+        yield ""
+    yield from diagnostic_lines(report.general, style)
+    if any(each.severity == "warning" for each in report.diagnostics()):
+        yield style('To switch a finding off, put its code in ignore = ["..."] in problem.toml.', "dim")
+    yield closing_line(report, style, strict=strict)
+
+
 def closing_line(report: RunReport, style: Style, *, strict: bool) -> str:
     outcome = style("ok", "green") if report.ok(strict=strict) else style("FAILED", "red")
     steps = f"{count(report.steps_ran, 'step')} ran, {report.steps_cached:,} cached, {report.seconds:.1f} s"
@@ -31,7 +44,7 @@ def problem_lines(problem: ProblemReport, style: Style) -> Iterator[str]:
     rows = list(_fact_rows(problem, style))
     width = max((len(label) for label, _ in rows), default=0)
     yield from (f"  {style(label.ljust(width), 'dim')}  {text}" for label, text in rows)
-    if any(problem.keywords.values()):
+    if any(counts for sets in problem.keywords.values() for counts in sets.values()):
         yield ""
         yield from style.table(list(keyword_rows(problem, style)), ["check", "set", "keywords"])
     if any(solution.tests for solution in problem.solutions.values()):
@@ -59,13 +72,18 @@ def _fact_rows(problem: ProblemReport, style: Style) -> Iterator[tuple[str, str]
             f"{len(problem.keywords)} on each test; {invalid}" if problem.checked else style("unfinished", "red"),
         )
     for check, bounds in problem.bounds.items():
-        ends = {
+        reached = {
             name: " ".join(["min"] * each.min_reached + ["max"] * each.max_reached) for name, each in bounds.items()
         }
-        listed = ", ".join(f"{name} ({ends[name] or 'neither end'})" for name in sorted(ends))
+        listed = ", ".join(f"{name} ({reached[name] or 'neither end'})" for name in sorted(reached))
         yield "reached", style(f"{listed} in {check}")
     if limit := problem.time_limit:
         yield ("limit", style(format_seconds(limit.ms) + (f", inferred: {limit.reasoning}" if limit.reasoning else "")))
+
+    if span := problem.time_range:
+        beyond = " (and perhaps beyond: the slow ones were stopped there)" if span.slow_was_stopped else ""
+        ends = f"{span.fast_ms / 1000:.2f} to {span.slow_ms / 1000:.2f} s"
+        yield "range", style(f"{ends} tells -ac from -tle{beyond}")
 
 
 def _written(number: int) -> str:
@@ -90,17 +108,28 @@ def solution_lines(problem: ProblemReport, style: Style) -> Iterator[str]:
     rows = []
     for solution in problem.solutions.values():
         results = solution.tests.values()
-        worst_ms = max((each.cpu_ms for each in results), default=0)
         peak_kib = max((each.memory_kib for each in results), default=0)
-        figures = [f"{worst_ms / 1000:.2f} s", format_size(peak_kib << 10)] if peak_kib else ["", ""]
+        figures = [f"{solution.worst_ms / 1000:.2f} s", format_size(peak_kib << 10)] if peak_kib else ["", ""]
         cells = [_set_cell(solution, cases, style) for cases in sets.values()]
-        rows.append([style(solution.name), *cells, *figures, _standing(solution, style)])
-    yield from style.table(rows, ["solution", *sets, "time", "memory", ""])
+        rows.append(
+            [
+                style(solution.name),
+                *cells,
+                *figures,
+                *filter(None, [score_text(solution, problem)]),
+                _standing(solution, style),
+            ]
+        )
+    yield from style.table(rows, ["solution", *sets, "time", "memory", *["score"] * (problem.points is not None), ""])
+    last = None
     for solution in problem.solutions.values():
         # An unexpected failure gets a diagnostic, with more.
         if solution.as_expected is not False and (failure := solution.first_failure()):
             test, judgement = failure
             yield "  " + style(f"{solution.name}: {judgement.verdict} on {test}, {judgement.reason}", "dim")
+            last = solution.name, test
+    if last:
+        yield "  " + style(f"To look closer: {show_command(problem.name, *last)}", "dim")
 
 
 def _set_cell(solution: SolutionReport, cases: list[Case], style: Style) -> str:

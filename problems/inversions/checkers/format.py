@@ -1,0 +1,7 @@
+import sys
+
+most = int(sys.argv[1]) if sys.argv[1:] else 200_000
+first, second, rest = sys.stdin.read().split("\n")
+n = int(first)
+assert first == str(n) and 1 <= n <= most and not rest, "bad n"
+assert sorted(second.split(" ")) == sorted(map(str, range(1, n + 1))), "not a permutation"

@@ -1,0 +1,16 @@
+// Wrong: counts in 32 bits.
+#include <cstdio>
+
+int seen[200001];
+
+int main() {
+    int n;
+    unsigned pairs = 0;
+    scanf("%d", &n);
+    for (int i = 0, p; i < n && scanf("%d", &p) == 1; i++) {
+        pairs += i;
+        for (int at = p; at; at -= at & -at) pairs -= seen[at];
+        for (int at = p; at <= n; at += at & -at) seen[at]++;
+    }
+    printf("%u\n", pairs);
+}

@@ -1,0 +1,1 @@
+"""Find what a setter missed, with no work from the setter."""

@@ -1,0 +1,83 @@
+"""`bon show`: run one solution on one test again, and keep all that there is to see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.step import Blob
+from problemsetting.engine.store import Store
+from problemsetting.model.names import TestId
+from problemsetting.stages.context import Context
+from problemsetting.stages.judge import Judge
+from problemsetting.stages.pipeline import run_stages
+from problemsetting.stages.report import Judgement, Verdict
+
+_LINES_SHOWN = 15
+_LINE_BYTES = 400
+
+
+@dataclass(frozen=True)
+class Window:
+    """A few lines of a stream."""
+
+    size: int
+    first_line: int
+    lines: list[str]
+    more: bool
+
+
+@dataclass
+class Inspection:
+    solution: str
+    test: TestId
+    judgement: Judgement
+    streams: Mapping[str, Blob] = field(default_factory=dict)
+
+
+async def inspect(context: Context, test: TestId) -> Inspection | None:
+    """The context's filters have chosen the solution and the test. None if a fault got in the way."""
+    if len(context.solutions) > 1:
+        names = ", ".join(solution.name for solution in context.solutions)
+        raise BonError("bad-filter", f"that names several solutions: {names}", help="Give one file's name.")
+    await run_stages(context)
+    (solution,) = context.solutions
+    cases = sorted(context.tests, key=lambda case: case.id != test)
+    if not cases or not context.report.time_limit:
+        return None
+    case, limit_ms = cases[0], context.report.time_limit.ms
+    judgement = context.report.solutions[solution.name].tests[case.id]
+    if judgement.verdict is Verdict.CE:
+        return None
+    judge, built = Judge(context, afresh=True), await context.build_solution(solution.program)
+    judgement = await judge.judge(built, case, limit_ms)
+    talked = context.roles.interactor and judgement.output
+    streams = {
+        "input": case.input,
+        "answer": case.answer,
+        "exchange": await judge.transcript(built, case, limit_ms) if talked else None,
+        "output": judgement.output,
+        "stderr": context.engine.store.put_bytes(judgement.stderr),
+    }
+    return Inspection(solution.name, case.id, judgement, {name: blob for name, blob in streams.items() if blob})
+
+
+def window(store: Store, blob: Blob, around_line: int = 1, length: int = _LINES_SHOWN) -> Window:
+    first = 1 if around_line <= length else around_line - length // 2
+    lines = [b""]
+    to_skip = first - 1
+    for chunk in store.chunks(blob):
+        if (ends := chunk.count(b"\n")) < to_skip:
+            to_skip -= ends
+            continue
+        start, *rest = chunk.split(b"\n", to_skip + length)[to_skip:]
+        to_skip = 0
+        lines[-1] = (lines[-1] + start)[: _LINE_BYTES + 1]
+        lines += (line[: _LINE_BYTES + 1] for line in rest)
+        if any(lines[length:]):
+            break
+    if not lines[-1]:
+        lines.pop()
+    shown = [
+        line[:_LINE_BYTES].decode("utf-8", "backslashreplace") + "..." * (len(line) > _LINE_BYTES) for line in lines
+    ]
+    return Window(blob.size, first, shown[:length], len(shown) > length)

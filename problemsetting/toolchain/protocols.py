@@ -1,0 +1,115 @@
+"""The testlib and Kattis ways to call an output checker or an interactor, and to read its ruling."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from problemsetting.engine.step import EMPTY, Blob, Outcome, Step
+from problemsetting.engine.store import Store
+from problemsetting.process.command import Ending
+
+KATTIS_ACCEPTED, _KATTIS_WRONG = 42, 43
+_TESTLIB_WRONG, _TESTLIB_POINTS = (1, 2, 4, 8), 7
+_TOUT = "output"
+# Python and Java exit with 1 on an uncaught exception, which to testlib means a wrong answer.
+_UNCAUGHT = re.compile(
+    rb'^(Traceback \(most recent call last\)|Exception in thread "|Error occurred during initialization of VM)',
+    re.MULTILINE,
+)
+
+
+class Ruling(NamedTuple):
+    score: float | None  # from 0 to 1. None: the checker or interactor itself failed
+    message: str = ""
+    fault: str = ""  # what it did wrong, where that is more than how it ended
+
+
+class Protocol:
+    """`full_score` is the score that a checker reports for a perfect output."""
+
+    accepting: tuple[int, ...]  # an interactor's exit codes after which the solution may finish
+
+    def __init__(self, store: Store, full_score: float) -> None:
+        self._store, self._full_score = store, full_score
+
+    def checker_step(self, bare: Step, given: Blob, output: Blob, answer: Blob) -> Step:
+        raise NotImplementedError
+
+    def interactor_step(self, bare: Step, given: Blob, answer: Blob) -> Step:
+        raise NotImplementedError
+
+    def ruling(self, outcome: Outcome) -> Ruling:
+        raise NotImplementedError
+
+    def _scored(self, text: str, full: float, message: str) -> Ruling:
+        try:
+            score = float(text) / full
+        except ValueError:
+            score = math.nan
+        if 0 <= score <= 1 + 1e-9:
+            return Ruling(min(score, 1.0), message)
+        return Ruling(None, message, f"gave the score {text[:30]}, which is not from 0 to full_score = {full:g}")
+
+
+class Testlib(Protocol):
+    accepting = (0, _TESTLIB_POINTS)
+
+    def checker_step(self, bare: Step, given: Blob, output: Blob, answer: Blob) -> Step:
+        files = {"input": given, "output": output, "answer": answer}
+        return replace(bare, args=tuple(files), files={**bare.files, **files})
+
+    def interactor_step(self, bare: Step, given: Blob, answer: Blob) -> Step:
+        files = {**bare.files, "input": given, "answer": answer}
+        return replace(bare, args=("input", _TOUT, "answer"), files=files, keep=(_TOUT,))
+
+    def ruling(self, outcome: Outcome) -> Ruling:
+        said = _text(outcome.stderr or self._store.head(outcome.stdout))
+        if outcome.ending is not Ending.EXITED:
+            return Ruling(None, said)
+        # _pc(0) exits with 0 and _pc(1) with 1, so the words come before the code.
+        if percent := re.search(r"^partially correct \((\d+)\)", said, re.MULTILINE):
+            return self._scored(percent[1], 100, said)
+        if outcome.code == _TESTLIB_POINTS and (points := re.search(r"^points (\S+)", said, re.MULTILINE)):
+            return self._scored(points[1], self._full_score, said)
+        if outcome.code == 1 and _UNCAUGHT.search(outcome.stderr):
+            return Ruling(None, said, "raised an exception")
+        if outcome.code in (KATTIS_ACCEPTED, _KATTIS_WRONG):
+            return Ruling(None, said, f'exited with code {outcome.code}, which needs judge_protocol = "kattis"')
+        return Ruling(1.0 if outcome.code == 0 else 0.0 if outcome.code in _TESTLIB_WRONG else None, said)
+
+
+class Kattis(Protocol):
+    accepting = (KATTIS_ACCEPTED,)
+
+    def checker_step(self, bare: Step, given: Blob, output: Blob, answer: Blob) -> Step:
+        return replace(self.interactor_step(bare, given, answer), stdin=output)
+
+    def interactor_step(self, bare: Step, given: Blob, answer: Blob) -> Step:
+        files = {**bare.files, "input": given, "answer": answer, "feedback/.keep": EMPTY}
+        return replace(bare, args=("input", "answer", "feedback/"), files=files, keep=("feedback/*.txt",))
+
+    def ruling(self, outcome: Outcome) -> Ruling:
+        files: Mapping[str, str] = {name: _text(self._store.head(blob)) for name, blob in outcome.files.items()}
+        said = files.get("feedback/judgemessage.txt") or files.get("feedback/teammessage.txt") or _text(outcome.stderr)
+        if outcome.ending is not Ending.EXITED or outcome.code not in (KATTIS_ACCEPTED, _KATTIS_WRONG):
+            return Ruling(None, _text(outcome.stderr) or said)
+        if outcome.code == _KATTIS_WRONG:
+            return Ruling(0.0, said)
+        for name, full in (("feedback/score_multiplier.txt", 1), ("feedback/score.txt", self._full_score)):
+            if name in files:
+                return self._scored(files[name], full, said)
+        return Ruling(1.0, said)
+
+
+def interactor_output(outcome: Outcome) -> Blob:
+    """What a testlib interactor leaves for the checker. The main solution's is the test's answer."""
+    return outcome.files.get(_TOUT, EMPTY)
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "backslashreplace").strip()
+
+
+PROTOCOLS = {"testlib": Testlib, "kattis": Kattis}
