@@ -19,7 +19,9 @@ int main() {{
     }}
 }}"""
 ECHO = f"""#include <stdio.h>
-int main() {{ for (int i = 0, got; i < {EXCHANGES} && scanf("%d", &got); i++) printf("%d\\n", got), fflush(stdout); }}"""
+int main() {{
+    for (int i = 0, got; i < {EXCHANGES} && scanf("%d", &got); i++) printf("%d\\n", got), fflush(stdout);
+}}"""
 
 
 def comparisons(space: Space) -> list[list[object]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -12,6 +13,7 @@ TESTLIB = _ROOT / "vendor" / "testlib.h"
 TEMPLATES = _ROOT / "templates"
 
 
+@cache
 def code_fingerprint() -> str:
     """Identify this copy of bon. The version number will not do: installs from git share one."""
     digest = hashlib.sha256()

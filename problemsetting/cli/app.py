@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from problemsetting.cli import audit, machine, show
+from problemsetting.cli import audit, machine, new, report, show
 from problemsetting.cli.flags import FLAGS, Flag
 from problemsetting.cli.parameters import complete_problem
 from problemsetting.diagnostics import BonError
@@ -14,6 +14,7 @@ _HELP = """Turn problems/NAME/{generators,solutions,checkers} into tests and ans
 
 bon                                 all four stages, on every problem
 bon -problems a,b -generateInput    one stage, on two problems
+bon a -watch                        again at each save
 bon a 'greedy*' 2 -checkSolutions   some solutions, on set 2 of problem a
 
 A solution's name says what it must do: -ac passes every test; -wa, -tle, -mle, -re and -fail fail one \
@@ -50,7 +51,7 @@ def build_app() -> typer.Typer:
     app.callback(help=_HELP, epilog=_EPILOG, invoke_without_command=True, subcommand_metavar="| bon COMMAND [ARGS]...")(
         main_job
     )
-    for command in (audit.audit, show.show, machine.doctor, machine.clean):
+    for command in (new.new, audit.audit, show.show, report.report, machine.doctor, machine.clean):
         app.command()(command)
     return app
 

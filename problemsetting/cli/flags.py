@@ -44,6 +44,7 @@ FLAGS = (
     Flag("generateOutput", "", _STAGES, "Make each N.sol with the main solution."),
     Flag("checkIo", "", _STAGES, "Run checkers/ on each input; count keywords."),
     Flag("checkSolutions", "", _STAGES, "Judge each solution against its suffix."),
+    Flag("watch", "", _OTHER, "Run again at each save, and show what changed."),
     Flag("debugSolutions", "", _OTHER, "Also run a -DDEBUG build that writes notes."),
     Flag("allTests", "", _OTHER, "Go on with a set after a TLE.", in_ps1=False),
     Flag("replaceAnswers", "", _OTHER, "Overwrite answers that the main solution disputes.", in_ps1=False),
@@ -62,6 +63,7 @@ class Job:
     jobs: int | None
     strict: bool
     json: bool
+    watch: bool
 
 
 def parse_job(argv: Sequence[str]) -> Job:
@@ -81,7 +83,7 @@ def parse_job(argv: Sequence[str]) -> Job:
             raise _usage("every stage is switched off")
     selection = Selection(names("solutionFilter"), names("ioSetFilter"), names("ioNumberFilter"))
     options = Options(stages, selection, on("debugSolutions"), on("allTests"), on("replaceAnswers"))
-    return Job(names("problems"), options, _jobs(given.get("jobs")), on("strict"), on("json"))
+    return Job(names("problems"), options, _jobs(given.get("jobs")), on("strict"), on("json"), on("watch"))
 
 
 def _usage(message: str, help: str = "") -> BonError:

@@ -10,7 +10,7 @@ from problemsetting.cli.session import Exit, conclude, refuse, work_on
 from problemsetting.diagnostics import BonError, Diagnostic, closest, from_os_error
 from problemsetting.views.style import Style
 
-COMMANDS = ("audit", "show", "doctor", "clean")
+COMMANDS = ("new", "audit", "show", "report", "doctor", "clean")
 _HELP = ("--help", "-help", "-h", "-?")
 _COMPLETION = ("--install-completion", "--show-completion")
 
@@ -43,6 +43,10 @@ def _dispatch(argv: list[str]) -> int:
 
         return run_app(["--help"] if wants_help and first not in COMMANDS else argv)
     job = parse_job(argv)
+    if job.watch:
+        from problemsetting.cli.watch import watch
+
+        return watch(job)
     try:
         report = work_on(job.problems, job.options, job.jobs)
     except BonError as error:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from problemsetting import text
@@ -14,6 +13,7 @@ from problemsetting.engine.step import Blob, Outcome, Step, digest_of
 from problemsetting.engine.store import Store
 from problemsetting.engine.tasks import for_each
 from problemsetting.process.command import killed_by_outsider
+from problemsetting.process.launcher import Launchers
 from problemsetting.process.machine import core_count
 
 T = TypeVar("T")
@@ -22,15 +22,17 @@ T = TypeVar("T")
 class Engine:
     """Use it as an async context manager. Nothing that is cached makes its caller suspend."""
 
-    def __init__(self, jobs: int | None = None, location: Path | None = None) -> None:
-        self.folder = CacheFolder(location or default_location())
+    def __init__(self, jobs: int | None = None, launchers: Launchers | None = None) -> None:
+        """`launchers` lets one engine after another use the same workers."""
+        self.folder = CacheFolder(default_location())
         self.entries = Entries(self.folder)
         self.store = Store(self.folder)
         self.slots = Slots(jobs) if jobs else Slots(core_count(), spare=1)
         self.lanes = self.slots.count + 1  # one more has the next step ready when a slot frees
         self.ran = self.cached = 0
         self.running: dict[int, str] = {}  # labels by slot, for a live view
-        self._runner = Runner(self.folder, self.store)
+        self._own_launchers = Launchers()
+        self._runner = Runner(self.folder, self.store, launchers or self._own_launchers)
         self._in_flight: dict[str, asyncio.Event] = {}
 
     async def __aenter__(self) -> Self:
@@ -39,7 +41,7 @@ class Engine:
 
     async def __aexit__(self, *_: object) -> None:
         self.store.closed = True
-        self._runner.close()
+        self._own_launchers.close()
         self.entries.close()
         self.folder.close()
 

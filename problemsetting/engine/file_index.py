@@ -20,6 +20,13 @@ def _signature(status: os.stat_result) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
+def signature_of(path: str) -> list[int] | None:
+    try:
+        return _signature(os.stat(path))
+    except OSError:
+        return None
+
+
 def _has_coarse_clock(status: os.stat_result) -> bool:
     return status.st_mtime_ns % _SECOND_NS == 0
 
@@ -38,6 +45,7 @@ class FileIndex:
         self._key = digest_of("file index", str(problem.folder))
         self._known: dict[str, list[Any]] = entries.get(self._key) or {}
         self._changed = False
+        self.own_writes: dict[str, list[int] | None] = {}  # how bon left each file that it changed
 
     def digest(self, path: str) -> str | None:
         """None if there is no such file."""
@@ -69,8 +77,13 @@ class FileIndex:
 
     def wrote(self, path: str, digest: str) -> None:
         status = os.stat(path)
+        self.own_writes[path] = _signature(status)
         if not _has_coarse_clock(status):
             self._note(path, digest, status)
+
+    def removed(self, path: str) -> None:
+        self.own_writes[path] = None
+        self.digest(path)
 
     def save(self) -> None:
         if self._changed:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import time
 from contextlib import suppress
@@ -83,6 +84,11 @@ class CacheFolder:
             self._scratch = self._scratch_root / os.urandom(6).hex()
             self._scratch.mkdir(parents=True)
         return f"{self._scratch}/{next(self._names)}"
+
+    def without_scratch_paths(self, message: bytes) -> bytes:
+        """A stack trace names a program's copy in a scratch folder. This leaves just the file's name."""
+        prefix = os.fsencode(self._scratch or "")
+        return re.sub(re.escape(prefix) + rb"/\d+/", b"", message) if prefix and prefix in message else message
 
     def publish(self, temporary: str, target: str, size: int) -> None:
         try:

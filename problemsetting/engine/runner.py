@@ -12,7 +12,7 @@ from problemsetting.engine.folder import CacheFolder
 from problemsetting.engine.step import CACHE_FOLDER, PROGRAM_FOLDER, Blob, Executable, Outcome, Step, small_blob
 from problemsetting.engine.store import Store
 from problemsetting.process.command import Command, Ended, Ending
-from problemsetting.process.launcher import Launcher
+from problemsetting.process.launcher import Launcher, Launchers
 
 T = TypeVar("T")
 
@@ -31,19 +31,16 @@ def base_environment() -> dict[str, str]:
 
 
 class Runner:
-    def __init__(self, folder: CacheFolder, store: Store) -> None:
-        self._folder, self._store = folder, store
+    def __init__(self, folder: CacheFolder, store: Store, launchers: Launchers) -> None:
+        self._folder, self._store, self._launchers = folder, store, launchers
         self._environment = base_environment()
-        self._launchers: dict[int, Launcher] = {}
         self._working_folders: dict[tuple[int, str], Path] = {}
         self._installed: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {}
         self._full_disk: OSError | None = None
 
     async def run(self, step: Step, slot: int) -> Outcome:
-        if slot not in self._launchers or not self._launchers[slot].alive:
-            self._launchers[slot] = Launcher()
         try:
-            outcome = await self._run(step, slot, self._launchers[slot])
+            outcome = await self._run(step, slot, self._launchers.of(slot))
         except BaseException as error:
             # A cancelled thread may still be writing there, so the folder is never used again.
             self._working_folders = {key: each for key, each in self._working_folders.items() if key[0] != slot}
@@ -54,10 +51,6 @@ class Runner:
             # This run's writes may have failed while another run's output filled the disk.
             raise self._full_disk
         return outcome
-
-    def close(self) -> None:
-        for launcher in self._launchers.values():
-            launcher.close()
 
     async def _run(self, step: Step, slot: int, launcher: Launcher) -> Outcome:
         command = await self._prepare(step, self._working_folder(slot, "command"))
@@ -127,7 +120,7 @@ class Runner:
             ended.wall_ms,
             ended.memory_kib,
             stdout,
-            ended.stderr,
+            self._folder.without_scratch_paths(ended.stderr),
             files,
             limit_ms.get(ended.ending, 0),
             ended.ended_first,

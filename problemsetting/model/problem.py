@@ -41,6 +41,11 @@ class Problem:
     def generators_folder(self) -> Path:
         return self.part("generators")
 
+    @property
+    def statement(self) -> Path | None:
+        paths = (self.part(f"statement.{ending}") for ending in ("md", "tex", "txt"))
+        return next((path for path in paths if path.is_file()), None)
+
     def settings_error(self, path: Sequence[str], message: str, help: str = "") -> BonError:
         """An error at the line where a setting is written."""
         file = next(file for file in reversed(self.settings_files) if _holds(file.table, path))

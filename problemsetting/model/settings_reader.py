@@ -15,6 +15,11 @@ from problemsetting.model.toml_lines import error_at, line_of, parse_toml
 _ROWS: dict[str, Any] = {"sets": SetSettings, "solutions": SolutionSettings, "languages": Language}
 
 
+def settings_schema() -> dict[str, Any]:
+    """For editors. templates/editor/problem.schema.json is this, written out."""
+    return TypeAdapter(Settings).json_schema()
+
+
 def read_table(text: str, label: str) -> dict[str, Any]:
     table = parse_toml(text, label, "bad-settings")
 

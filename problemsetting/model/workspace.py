@@ -24,13 +24,16 @@ class Workspace:
         names = (entry.name for entry in visible_entries(self.problems_folder) if entry.is_dir())
         return sorted(names, key=natural_order)
 
+    def problem_at(self, folder: Path) -> list[str]:
+        """The problem that a folder is in, or none."""
+        return [name for name in self.problem_names() if folder.is_relative_to(self.problems_folder / name)]
+
     def default_problems(self, standing_in: Path) -> list[str]:
         """The problem whose folder the user stands in, else all."""
         names = self.problem_names()
-        here = [name for name in names if standing_in.is_relative_to(self.problems_folder / name)]
         if not names:
             raise BonError("no-problems", "problems/ is empty", help="Start one with `bon new NAME`.")
-        return here or names
+        return self.problem_at(standing_in) or names
 
     def problem_name(self, typed: str) -> str:
         """Accepts what a shell completes, too: `a/` and `problems/a`."""

@@ -23,9 +23,8 @@ def is_sealed(path: Path) -> bool:
 def start_making(target: Path, argv: Sequence[str], env: Mapping[str, str], *, gently: bool) -> None:
     """`argv` writes the file that is appended to it. `target` appears only once it is whole."""
     order = json.dumps([str(target), list(argv), dict(env), gently])
-    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
-    command = [*own_program(__name__, "make"), order]
-    os.posix_spawn(command[0], command, env, file_actions=quiet, setsid=True)
+    command, nowhere = [*own_program(__name__, "make"), order], subprocess.DEVNULL
+    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=env, start_new_session=True)
 
 
 def make() -> None:

@@ -140,6 +140,9 @@ class Child:
         stdout: bytes | str = self.request["cwd"] + ".out"
         if size <= small_bytes or cut_off:
             stdout = os.pread(self.stdout, small_bytes, 0)
+            if cut_off:  # a flood should not hold on to the disk until the next run
+                self._stream(".out")
+                self._stream(".err")
         else:
             self._files.forget(self.role + ".out")
             # A quota shows only in a failed write, and programs do not check theirs.

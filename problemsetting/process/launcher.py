@@ -73,6 +73,22 @@ class Launcher:
         return [_ended(facts) for facts in body]
 
 
+class Launchers:
+    """One for each slot, started when first needed."""
+
+    def __init__(self) -> None:
+        self._by_slot: dict[int, Launcher] = {}
+
+    def of(self, slot: int) -> Launcher:
+        if slot not in self._by_slot or not self._by_slot[slot].alive:
+            self._by_slot[slot] = Launcher()
+        return self._by_slot[slot]
+
+    def close(self) -> None:
+        while self._by_slot:
+            self._by_slot.popitem()[1].close()
+
+
 def _request(command: Command) -> dict[str, Any]:
     limits = command.limits
     return {

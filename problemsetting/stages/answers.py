@@ -72,7 +72,7 @@ class AnswerStage:
                 context.report.answered_by = self._solution.name
             except BonError as error:
                 context.add(error)
-        await context.engine.each(cases, self._settle)
+        await context.engine.each(context.in_working_order(cases), self._settle)
         await self._io.commit()
         context.report.answers_written = [case.id for case in cases if case in self._written]
         self._tell(cases)

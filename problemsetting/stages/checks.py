@@ -148,7 +148,7 @@ async def _check_all(context: Context, program: Program) -> bool:
         context.tell("error", "check-failed", message, broken[0], help=finding.help)
     for case in cases:
         if case in complaints and not (finding := complaints[case]).broke:
-            report.invalid.add(case.id)
+            report.invalid.setdefault(case.id, f"{check.name} {finding.complaint}\n{finding.excerpt}".strip())
             message = f"test {case.id} is invalid: {check.name} {finding.complaint}"
             context.tell("error", "invalid-input", message, case, excerpt=finding.excerpt)
     return not broke

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from problemsetting.diagnostics import BonError, Diagnostic, Severity, some
 from problemsetting.engine.engine import Engine
@@ -32,6 +33,7 @@ class Context:
         self.data = DataFiles(problem, self.index)
         self.all_tests: list[Case] = []  # whatever the filters say
         self.arrivals = Feed[Case]()  # the selected tests, each as soon as it has its input
+        self._programs: set[Program] = set()
         self.io_label = problem.workspace.label(problem.part("io"))
 
     @property
@@ -43,14 +45,26 @@ class Context:
     def solutions(self) -> list[Solution]:
         return [each for each in self.roles.solutions if self.options.selection.has_solution(each.name)]
 
+    @property
+    def sources(self) -> set[Path]:
+        """Every source and data file that this run has depended on."""
+        return {path for program in self._programs for path in program.read_from} | set(self.data.opened())
+
+    def in_working_order(self, cases: Sequence[Case]) -> list[Case]:
+        return sorted(cases, key=lambda case: case.id not in self.options.first)
+
+    def uses(self, program: Program) -> Program:
+        self._programs.add(program)
+        return program
+
     async def build_generator(self, program: Program) -> Built:
         return await self.builder.build(program, GENERATOR, self.settings.tool_memory_limit, Urgency.NEEDED_BUILD)
 
     async def build_tool(self, program: Program) -> Built:
-        return await self.builder.build(program, TOOL, self.settings.tool_memory_limit)
+        return await self.builder.build(self.uses(program), TOOL, self.settings.tool_memory_limit)
 
     async def build_solution(self, program: Program, variant: Variant = SOLUTION) -> Built:
-        return await self.builder.build(program, variant, self.settings.memory_limit)
+        return await self.builder.build(self.uses(program), variant, self.settings.memory_limit)
 
     def tool_limits(self, built: Built, output_bytes: int, seconds: float | None = None) -> Limits:
         limits = built.limits(round((seconds or self.settings.tool_time_limit) * 1000), output_bytes)

@@ -32,4 +32,5 @@ def tool_advice(outcome: Outcome) -> str:
 
 def stderr_excerpt(outcome: Outcome) -> str:
     # A JVM puts the exception first and the stack below it; the others end with what matters.
-    return excerpt(outcome.stderr, 5, tail=b"\n\tat " not in outcome.stderr)
+    stderr = outcome.stderr.replace(b"Traceback (most recent call last):\n", b"")
+    return excerpt(stderr, 5, tail=b"\n\tat " not in stderr)

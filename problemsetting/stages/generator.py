@@ -27,7 +27,7 @@ class CallError(Exception):
 
 class Generator:
     def __init__(self, context: Context, program: Program) -> None:
-        self._context, self.program = context, program
+        self._context, self.program = context, context.uses(program)
         self._data = context.data.named_by(program)
         self._beside = context.data.beside(program)
         self._built: Built | None = None

@@ -80,7 +80,7 @@ class InputStage:
             if case.input:
                 context.arrivals.add(case)
 
-        await self._fill(cases, settle)
+        await self._fill(context.in_working_order(cases), settle)
         context.arrivals.close()
         for case in cases:
             await self._bind_answers(case)

@@ -161,6 +161,7 @@ class IoFolder:
             self.rows[name] = row
         else:
             Path(path).unlink(missing_ok=True)
+            self._context.index.removed(path)
             self.rows.pop(name, None)
 
     def _back_up(self, name: str) -> None:

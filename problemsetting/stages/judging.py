@@ -82,7 +82,10 @@ class _Sweep:
         self._under_way: dict[int, asyncio.Timeout] = {}
 
     async def run(self) -> None:
-        await self._context.engine.each(range(len(self._cases)), self._judge_one)
+        places = {case: place for place, case in enumerate(self._cases)}
+        await self._context.engine.each(
+            map(places.__getitem__, self._context.in_working_order(self._cases)), self._judge_one
+        )
         results = self._report.tests
         self._report.tests = {
             case.id: SKIPPED if self._is_skipped(place) else results.get(case.id, SKIPPED)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from problemsetting.model.names import TestId
 from problemsetting.model.selection import Selection
 
 
@@ -21,6 +22,7 @@ class Options:
     all_tests: bool = False
     replace_answers: bool = False
     ignore: tuple[str, ...] = ()
+    first: frozenset[TestId] = frozenset()  # tests to run before the others
 
     def runs(self, stage: Stage) -> bool:
         return not self.named or stage in self.named or (self.debug and stage is Stage.SOLUTIONS)

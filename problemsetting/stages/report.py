@@ -72,9 +72,9 @@ class SolutionReport:
     def worst_ms(self) -> int:
         return max((each.cpu_ms for each in self.tests.values()), default=0)
 
-    def first_failure(self) -> tuple[TestId, Judgement] | None:
-        failures = ((test, each) for test, each in self.tests.items() if each.verdict not in (Verdict.AC, Verdict.SKIP))
-        return next(failures, None)
+    def failing_tests(self) -> list[TestId]:
+        """Those on which it ran and was not accepted."""
+        return [test for test, each in self.tests.items() if each.verdict not in (Verdict.AC, Verdict.SKIP, Verdict.CE)]
 
 
 @dataclass
@@ -110,7 +110,7 @@ class ProblemReport:
     removed: list[TestId] = field(default_factory=list)
     answered_by: str | None = None
     checked: bool = False  # whether every input check ran on every test
-    invalid: set[TestId] = field(default_factory=set)
+    invalid: dict[TestId, str] = field(default_factory=dict)  # with the reason
     keywords: dict[str, dict[str, Counter[str]]] = field(default_factory=dict)  # by check, then by set
     bounds: dict[str, dict[str, Bound]] = field(default_factory=dict)  # by check, then by variable
     time_limit: TimeLimit | None = None

@@ -13,7 +13,7 @@ from problemsetting.engine.step import PROGRAM_FOLDER, Blob, Executable, Step, d
 from problemsetting.model.languages import split_words
 from problemsetting.model.workspace import Workspace
 from problemsetting.process.command import Limits
-from problemsetting.toolchain.compile_errors import compile_error, depends_only_on_sources
+from problemsetting.toolchain.compile_errors import compile_error, depends_only_on_sources, is_typo
 from problemsetting.toolchain.precompiled import Precompiler
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.tools import BUILD_LIMITS, Tools, build_environment
@@ -93,7 +93,7 @@ class Builder:
             if b"No space left on device" in outcome.stderr:
                 raise OSError(errno.ENOSPC, "No space left on device", str(self._engine.folder.root))
             failures.append(outcome)
-            if outcome.code != 1:
+            if outcome.code != 1 or is_typo(program, outcome):
                 break
         raise compile_error(program, self._workspace, failures[0], self._engine.store.head(failures[0].stdout))
 

@@ -27,6 +27,17 @@ def depends_only_on_sources(outcome: Outcome) -> bool:
     return outcome.succeeded or not _PASSING_CAUSES.search(outcome.stderr)
 
 
+def is_typo(program: Program, outcome: Outcome) -> bool:
+    """Whether a C++ build failed on its grammar, which an older standard would refuse as well."""
+    first = re.search(rb"error: (.*)", outcome.stderr)
+    newer_grammar = (
+        rb"\b(?:concept|requires|const(?:eval|init)|co_\w+|char8_t|module|import|__cplusplus)\b|<=>|\btemplate\b"
+    )
+    return bool(first and first[1].startswith(b"expected ")) and not re.search(
+        newer_grammar, b"".join(program.own_sources())
+    )
+
+
 def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdout: bytes) -> BonError:
     output = (stdout + outcome.stderr).decode("utf-8", "backslashreplace")
     paths = {name: workspace.label(program.root / name) for name in program.files} | {program.main: program.label}

@@ -42,6 +42,9 @@ class DataFiles:
         inside = (path for path in found if path.is_relative_to(program.root))
         return {path.relative_to(program.root).as_posix(): found[path] for path in inside}
 
+    def opened(self) -> list[Path]:
+        return [self._problem.workspace.root / name for name, blob in self._blobs.items() if blob]
+
     def _select(self, paths: Iterable[str], all_of_generators: bool) -> dict[str, Blob]:
         """A path into generators/ may be put together at run time, but not without that word."""
         names = [*map(os.path.normpath, paths), *(self._under_generators if all_of_generators else ())]

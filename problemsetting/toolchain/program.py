@@ -16,7 +16,7 @@ from problemsetting.toolchain import references
 TESTLIB_FOLDER = ".testlib"
 HEADER_ENDINGS = (".h", ".hpp", ".hh", ".hxx")
 MAX_FILES = 2000
-_SHARED_FOLDERS = ("vendor", "libs")
+SHARED_FOLDERS = ("vendor", "libs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +152,7 @@ class _Gathering:
                 any(self._add(folder, name, outside=True) for folder in self.include_folders)
 
     def _find_testlib(self, beside: Path) -> bytes:
-        shared = [any_case(self.workspace.root, name) for name in _SHARED_FOLDERS]
+        shared = [any_case(self.workspace.root, name) for name in SHARED_FOLDERS]
         candidates = (folder / "testlib.h" for folder in (beside, *self.include_folders, *shared))
         return self._read(next((path for path in candidates if path.is_file()), TESTLIB))
 
@@ -168,7 +168,7 @@ class _Gathering:
                 return
 
     def _python(self, path: Path, source: bytes) -> None:
-        shared = [any_case(self.workspace.root, name) for name in _SHARED_FOLDERS]
+        shared = [any_case(self.workspace.root, name) for name in SHARED_FOLDERS]
         for dots, parts in references.python_imports(source):
             for folder in [path.parents[min(dots, len(path.parents)) - 1]] if dots else [self.main.parent, *shared]:
                 modules = [folder / name for name in _module_files(parts) if os.path.isfile(folder / name)]

@@ -102,7 +102,7 @@ def _judges(problem: Problem) -> dict[str, Program]:
 
 def is_leftover(file_name: str) -> bool:
     """What compilers, editors and bon.ps1 leave beside sources."""
-    endings = (".exe", ".o", ".obj", ".class", ".pyc", ".pdb", ".gch", ".bak", ".orig", ".swp", ".tmp", "~", "#")
+    endings = (".exe", ".o", ".obj", ".class", ".pyc", ".pdb", ".gch", ".bak", ".orig", ".swp", ".tmp", "~", "#", "___")
     return file_name.lower().endswith(endings) or file_name == "temp.txt"
 
 

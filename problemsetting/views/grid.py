@@ -13,7 +13,7 @@ _COLOURS: dict[str, Colour] = {"-": "dim", ".": "green", "p": "cyan", "T": "yell
 _NAME_WIDTH = 24
 
 
-def _mark(judgement: Judgement | None) -> str:
+def mark_of(judgement: Judgement | None) -> str:
     if judgement is None:
         return " "
     if judgement.verdict is Verdict.WA and judgement.score:
@@ -48,6 +48,6 @@ def grid_lines(problem: ProblemReport, style: Style, width: int) -> Iterator[str
 
 
 def _set_marks(solution: SolutionReport, cases: Sequence[Case], per_mark: int, style: Style) -> str:
-    marks = [_mark(solution.tests.get(case.id)) for case in cases]
+    marks = [mark_of(solution.tests.get(case.id)) for case in cases]
     worst = (max(marks[start : start + per_mark], key=_MARKS.index) for start in range(0, len(marks), per_mark))
     return "".join(style("".join(run), _COLOURS.get(mark, "red")) for mark, run in itertools.groupby(worst))

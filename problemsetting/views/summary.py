@@ -124,8 +124,8 @@ def solution_lines(problem: ProblemReport, style: Style) -> Iterator[str]:
     last = None
     for solution in problem.solutions.values():
         # An unexpected failure gets a diagnostic, with more.
-        if solution.as_expected is not False and (failure := solution.first_failure()):
-            test, judgement = failure
+        if solution.as_expected is not False and (failing := solution.failing_tests()):
+            test, judgement = failing[0], solution.tests[failing[0]]
             yield "  " + style(f"{solution.name}: {judgement.verdict} on {test}, {judgement.reason}", "dim")
             last = solution.name, test
     if last:

@@ -1,0 +1,1 @@
+"""Run the stages again whenever a file that matters is saved."""

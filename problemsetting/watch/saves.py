@@ -1,0 +1,127 @@
+"""Turn file events into "something that matters was saved"."""
+
+import asyncio
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+from problemsetting.engine.file_index import signature_of
+from problemsetting.model.names import any_case
+from problemsetting.model.workspace import Workspace
+from problemsetting.stages.io_folder import ANSWER_EXTENSIONS, INPUT
+from problemsetting.toolchain.program import SHARED_FOLDERS
+from problemsetting.toolchain.roles import is_leftover
+
+# An editor's save is a burst of events. One that deletes the file first takes longer over it.
+_QUIET_SECONDS = 0.01
+_QUIET_AFTER_DELETE_SECONDS = 0.12
+_PROBLEM_PARTS = ("generators", "solutions", "checkers", "judge", "io", "problem.toml")
+_CHANGES = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileMovedEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+]
+
+
+class Saves(events.FileSystemEventHandler):
+    """`problems` are the names to follow; with none, every problem is followed, new ones too."""
+
+    def __init__(self, workspace: Workspace, problems: Collection[str]) -> None:
+        self._workspace, self._problems = workspace, problems
+        self._loop = asyncio.get_running_loop()
+        self._observer = Observer()
+        self._watches: dict[tuple[Path, bool, int], ObservedWatch] = {}
+        self._sources: set[Path] = set()
+        self._saved: set[Path] = set()
+        self._created: set[Path] = set()
+        self.happened = asyncio.Event()
+        # What bon itself last did to each file in io/, so that it does not wake itself.
+        self.own_writes: dict[str, list[int] | None] = {}
+        self._observer.start()
+        self.follow(())
+
+    def close(self) -> None:
+        self._observer.stop()
+
+    def follow(self, sources: Iterable[Path]) -> None:
+        """Also follow these files, wherever they are. The workspace's root may hold much else, so it is not walked."""
+        root, problems = self._workspace.root, self._workspace.problems_folder
+        self._sources |= {form for path in sources for form in (path, path.resolve())}
+        trees = [problems, *(any_case(root, name) for name in SHARED_FOLDERS)]
+        trees += (path for name in self._workspace.problem_names() if (path := problems / name).is_symlink())
+        folders = {root, *(path.parent for path in self._sources if not any(map(path.is_relative_to, trees)))}
+        wanted = set()
+        for folder, recursive in [*((tree, True) for tree in trees), *((folder, False) for folder in folders)]:
+            with suppress(FileNotFoundError):
+                wanted.add((folder, recursive, folder.stat().st_ino))
+        for key in self._watches.keys() - wanted:
+            self._unwatch(key)
+        for key in wanted - self._watches.keys():
+            with suppress(FileNotFoundError):
+                self._watches[key] = self._observer.schedule(
+                    self, f"{key[0]}/", recursive=key[1], event_filter=_CHANGES
+                )
+
+    async def settled(self) -> list[str]:
+        """Wait for a burst of events to end. Returns the labels of the files that it touched."""
+        while self.happened.is_set():
+            self.happened.clear()
+            await asyncio.sleep(_QUIET_SECONDS)
+            # A file that came and went was an editor's scratch copy.
+            self._saved -= {path for path in self._created if not path.exists()}
+            if not self.happened.is_set() and not all(map(os.path.exists, self._saved)):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.happened.wait(), _QUIET_AFTER_DELETE_SECONDS)
+        saved, self._saved, self._created = self._saved, set(), set()
+        return sorted(map(self._workspace.label, saved))
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        """This runs in the observer's thread."""
+        with suppress(RuntimeError):  # the loop has ended
+            self._loop.call_soon_threadsafe(self._consider, event)
+
+    def _consider(self, event: events.FileSystemEvent) -> None:
+        for path in (Path(os.fsdecode(name)) for name in (event.src_path, event.dest_path) if name):
+            if isinstance(event, events.DirDeletedEvent):  # its inode may come back, but its watch will not
+                for key in [key for key in self._watches if key[0] == path]:
+                    self._unwatch(key)
+            if self._matters(path, event):
+                if isinstance(event, events.FileCreatedEvent) and path not in self._saved:
+                    self._created.add(path)
+                self._saved.add(path)
+                self.happened.set()
+
+    def _unwatch(self, key: tuple[Path, bool, int]) -> None:
+        with suppress(KeyError, OSError):
+            self._observer.unschedule(self._watches.pop(key))
+
+    def _matters(self, path: Path, event: events.FileSystemEvent) -> bool:
+        if str(path) in self.own_writes and self.own_writes[str(path)] == signature_of(str(path)):
+            return False
+        if path in self._sources:
+            return True
+        if not path.is_relative_to(self._workspace.root) or path == self._workspace.root:
+            return False
+        parts = path.relative_to(self._workspace.root).parts
+        # 4913 is the file with which Vim tests a folder.
+        if (
+            is_leftover(path.name)
+            or path.name == "4913"
+            or any(part.startswith((".", "__pycache__")) for part in parts)
+        ):
+            return False
+        top, *below = (part.lower() for part in parts)
+        if top != "problems" or not below:
+            return top in ("problems", "bon.toml", *SHARED_FOLDERS)
+        if self._problems and parts[1] not in self._problems:
+            return False
+        if len(below) == 1:
+            return event.is_directory
+        if below[1] == "io":
+            is_test = path.suffix.lower() in (INPUT, *ANSWER_EXTENSIONS)
+            return not isinstance(event, events.DirCreatedEvent) if event.is_directory else is_test
+        return below[1] in _PROBLEM_PARTS and not any(part.endswith("-debug") for part in below[2:3])

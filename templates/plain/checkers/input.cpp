@@ -1,0 +1,17 @@
+// Reads one test. Printing "wrong" rejects it; any other words are counted as keywords.
+#include <cstdio>
+
+// A number from 1 to `largest` with no leading zero, followed by exactly `end`.
+long long number(long long largest, char end) {
+    long long value = 0;
+    int c, digits = 0;
+    while ((c = getchar()) >= '0' + !digits && c <= '9' && value <= largest) value = value * 10 + c - '0', digits++;
+    if (!digits || value > largest || c != end) puts("wrong number or spacing");
+    return value <= largest ? value : 0;
+}
+
+int main() {
+    int n = number(100000, '\n');
+    for (int i = 1; i <= n; i++) number(1000000000, i < n ? ' ' : '\n');
+    puts(getchar() != EOF ? "wrong ending" : n <= 10 ? "small" : "large");
+}
