@@ -15,8 +15,7 @@ QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-componen
 def main(space: Space) -> None:
     make_problem(space, 2000, 3)
     for number in range(2, 31):
-        # Ten different programs, each under three names, which keeps the first run short.
-        space.write(f"p/solutions/s{number}-wa.c", SUM.replace(", sum)", f", sum + !(sum % {7 + number % 10}))"))
+        space.write(f"p/solutions/s{number}.c", SUM.replace(", sum)", f", sum + !(sum % {number}))"))
     space.bon()
     seconds, peak = space.measured("report", "--no-audit")
     page_path = space.root / "report.html"

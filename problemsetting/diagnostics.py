@@ -42,7 +42,9 @@ class BonError(Exception):
         return error
 
 
-def from_os_error(error: OSError) -> Diagnostic:
+def diagnose(error: BonError | OSError) -> Diagnostic:
+    if isinstance(error, BonError):
+        return error.diagnostic
     path = error.filename2 or error.filename
     cause = error.strerror or str(error)
     return Diagnostic(

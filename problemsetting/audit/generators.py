@@ -10,7 +10,8 @@ from problemsetting.stages.context import Context, also_on
 from problemsetting.stages.generator import CallError, Generator, open_generator
 from problemsetting.stages.input_warnings import warn_of_rand
 from problemsetting.stages.report import Case
-from problemsetting.toolchain.roles import find_generator, programs_in
+from problemsetting.toolchain.program import Program
+from problemsetting.toolchain.roles import FormatSource, find_generator, formats_in, programs_in
 
 _CALLS_REPEATED = 40
 # Far apart, since the first draws of some generators barely depend on a small change of seed.
@@ -35,7 +36,8 @@ def _find_unused(context: Context) -> None:
             used.add(find_generator(problem, name))
     programs = programs_in(problem, problem.generators_folder)
     used |= {path for program in programs if program.path in used for path in program.read_from}
-    for path in (program.path for program in programs):
+    sources: list[Program | FormatSource] = [*programs, *formats_in(problem, problem.generators_folder)]
+    for path in (source.path for source in sources):
         if path not in used:
             message = f"no entry of the descriptor uses {path.name}"
             context.tell(
@@ -48,7 +50,7 @@ async def _audit_one(context: Context, name: str, cases: list[Case]) -> None:
     with suppress(BonError, CallError):
         generator = open_generator(context, name)
         warn_of_rand(context, generator.program)
-        if await _repeats(context, generator, name, cases):
+        if generator.program and await _repeats(context, generator, name, cases):
             await _check_seed(context, generator, name, cases)
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import together
-from problemsetting.stages.checks import InputCheck, load_check
+from problemsetting.stages.check_runs import InputCheck
+from problemsetting.stages.checks import load_check
 from problemsetting.stages.context import Context
 from problemsetting.stages.report import Case
 from problemsetting.text import shorten

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from problemsetting.cli import audit, machine, new, report, show
+from problemsetting.cli import audit, machine, new, report, show, stress
 from problemsetting.cli.flags import FLAGS, Flag
 from problemsetting.cli.parameters import complete_problem
 from problemsetting.diagnostics import BonError
@@ -51,7 +51,16 @@ def build_app() -> typer.Typer:
     app.callback(help=_HELP, epilog=_EPILOG, invoke_without_command=True, subcommand_metavar="| bon COMMAND [ARGS]...")(
         main_job
     )
-    for command in (new.new, audit.audit, show.show, report.report, machine.doctor, machine.clean):
+    for command in (
+        new.new,
+        audit.audit,
+        show.show,
+        report.report,
+        stress.stress,
+        stress.jen,
+        machine.doctor,
+        machine.clean,
+    ):
         app.command()(command)
     return app
 

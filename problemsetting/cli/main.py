@@ -7,29 +7,35 @@ from typing import NoReturn
 from problemsetting import __version__
 from problemsetting.cli.flags import parse_job
 from problemsetting.cli.session import Exit, conclude, refuse, work_on
-from problemsetting.diagnostics import BonError, Diagnostic, closest, from_os_error
+from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
 from problemsetting.views.style import Style
 
-COMMANDS = ("new", "audit", "show", "report", "doctor", "clean")
+COMMANDS = ("new", "audit", "show", "report", "stress", "jen", "doctor", "clean")
 _HELP = ("--help", "-help", "-h", "-?")
 _COMPLETION = ("--install-completion", "--show-completion")
 
 
 def main() -> NoReturn:
-    argv = sys.argv[1:]
-    json = any(word.lower() in ("--json", "-json") for word in argv)
     try:
-        sys.exit(_dispatch(argv))
+        sys.exit(_run(sys.argv[1:]))
     except BrokenPipeError:
         # The reader, such as `head`, has gone. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(Exit.PROBLEM)
+
+
+def _run(argv: list[str]) -> int:
+    json = any(word.lower() in ("--json", "-json") for word in argv)
+    try:
+        return _dispatch(argv)
+    except BrokenPipeError:
+        raise
     except (BonError, OSError) as error:
-        refuse(error.diagnostic if isinstance(error, BonError) else from_os_error(error), json=json)
-        sys.exit(Exit.CANNOT_START)
+        refuse(diagnose(error), json=json)
+        return Exit.CANNOT_START
     except KeyboardInterrupt:
         refuse(Diagnostic("error", "interrupted", "stopped; every file is whole, and finished work is kept"), json=json)
-        sys.exit(Exit.INTERRUPTED)
+        return Exit.INTERRUPTED
 
 
 def _dispatch(argv: list[str]) -> int:

@@ -29,7 +29,7 @@ def new(
         typer.Option(
             "--template",
             "-t",
-            help="plain, testlib, checker, interactive, subtasks, or a folder in your templates/.",
+            help="plain, testlib, checker, interactive, subtasks, jen, or a folder in your templates/.",
             autocompletion=lambda: list(templates(_workspace_or_here())),
         ),
     ] = "plain",

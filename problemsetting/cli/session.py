@@ -56,15 +56,21 @@ def with_engine(work: Callable[[Engine], Awaitable[T]], jobs: int | None = None)
     return interruptible(main)
 
 
-def work_on(problems: Sequence[str], options: Options, jobs: int | None, work: Work = run_stages) -> RunReport:
-    """Do some work on each of the problems that the user means, with live progress."""
+def work_on(
+    problems: Sequence[str],
+    options: Options,
+    jobs: int | None,
+    work: Work = run_stages,
+    live: Callable[[Style], Iterable[str]] = lambda _: (),
+) -> RunReport:
+    """Do some work on each of the problems that the user means, with `live` lines or the usual progress."""
     workspace = find_workspace(Path.cwd())
     names = problems or workspace.default_problems(Path.cwd())
     report, style = RunReport(), Style(sys.stderr)
     started = time.monotonic()
 
     async def run(engine: Engine) -> None:
-        async with showing(style, lambda: progress_lines(report, engine, style)):
+        async with showing(style, lambda: list(live(style)) or progress_lines(report, engine, style)):
             await run_problems(engine, workspace, names, options, report, work)
 
     with_engine(run, jobs)

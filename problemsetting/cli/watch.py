@@ -42,5 +42,8 @@ def watch(job: Job) -> Exit:
         print_round(screen.round)
 
     plain = Watch(workspace, problems, job.options, job.jobs, print_round).run
-    interruptible(on_screen if style.interactive and not job.json else plain)
+    try:
+        interruptible(on_screen if style.interactive and not job.json else plain)
+    except KeyboardInterrupt:  # the usual way to end a watch, and no error to report
+        return Exit.INTERRUPTED
     return Exit.OK

@@ -1,7 +1,8 @@
 """`Engine.run(step)`: the cached outcome if there is one, else one run on a free core."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
 from typing import Any, Self, TypeVar
 
 from problemsetting import text
@@ -9,7 +10,7 @@ from problemsetting.engine.entries import Entries
 from problemsetting.engine.folder import CacheFolder, default_location
 from problemsetting.engine.runner import Runner, sized
 from problemsetting.engine.slots import Slots, Urgency
-from problemsetting.engine.step import Blob, Outcome, Step, digest_of
+from problemsetting.engine.step import Blob, Outcome, Step, digest_of, small_blob
 from problemsetting.engine.store import Store
 from problemsetting.engine.tasks import for_each
 from problemsetting.process.command import killed_by_outsider
@@ -79,11 +80,23 @@ class Engine:
 
     async def run_afresh(self, step: Step, label: str, urgency: Urgency = Urgency.RUN) -> Outcome:
         """Run a step without looking in the cache or adding to it."""
-        slot = await self.slots.acquire(Urgency.ALONE if step.alone else urgency)
+        async with self._slot(label, Urgency.ALONE if step.alone else urgency) as slot:
+            return (await self._runner.run([step], slot))[0]
+
+    async def run_batch(self, steps: Sequence[Step], label: str) -> list[Outcome]:
+        """Run steps that differ only in their input, afresh and in turn. It may stop after one that fails."""
+        async with self._slot(label, Urgency.RUN) as slot:
+            outcomes = await self._runner.run(steps, slot)
+        self.ran += len(outcomes) - 1
+        return outcomes
+
+    @asynccontextmanager
+    async def _slot(self, label: str, urgency: Urgency) -> AsyncIterator[int]:
+        slot = await self.slots.acquire(urgency)
         self.running[slot] = label
         self.ran += 1
         try:
-            return await self._runner.run(step, slot)
+            yield slot
         finally:
             del self.running[slot]
             self.slots.release(slot)
@@ -104,11 +117,24 @@ class Engine:
         value: T = known[0]
         return value
 
+    async def make(self, name: object, label: str, compute: Callable[[], bytes]) -> Blob:
+        """A step that bon runs itself: a pure function of `name`. With no name it is not cached."""
+        key = digest_of(name)
+        known = name and self.entries.get(key)
+        if known and self.store.has(blob := Blob.from_json(known)):
+            self.cached += 1
+            return blob
+        async with self._slot(label, Urgency.RUN):
+            blob = await asyncio.to_thread(lambda: self.store.put_bytes(compute()))
+        if name:
+            self.entries.put(key, blob.to_json())
+        return blob
+
     async def clean(self, blob: Blob) -> Blob:
         """The form in which programs get a test or an answer. Raises UnicodeError for broken UTF-16."""
         store = self.store
         if blob.data is not None:
-            return blob if text.is_clean([blob.data]) else store.put_bytes(b"".join(text.clean_chunks([blob.data])))
+            return blob if text.is_clean([blob.data]) else small_blob(b"".join(text.clean_chunks([blob.data])))
 
         def rewrite() -> list[Any]:
             cleaned = (

@@ -4,7 +4,7 @@ import asyncio
 import errno
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,6 +19,7 @@ T = TypeVar("T")
 # Programs get only these of the user's variables, so no API key reaches one.
 _INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _THREAD_ABOVE_BYTES = 1 << 20
+_BATCH_BYTES = 128 << 10
 
 
 async def sized(size: int, work: Callable[[], T]) -> T:
@@ -38,9 +39,10 @@ class Runner:
         self._installed: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {}
         self._full_disk: OSError | None = None
 
-    async def run(self, step: Step, slot: int) -> Outcome:
+    async def run(self, steps: Sequence[Step], slot: int) -> list[Outcome]:
+        """Runs the first step, and as many of the others as can share its trip to the worker."""
         try:
-            outcome = await self._run(step, slot, self._launchers.of(slot))
+            outcomes = await self._run(steps, slot, self._launchers.of(slot))
         except BaseException as error:
             # A cancelled thread may still be writing there, so the folder is never used again.
             self._working_folders = {key: each for key, each in self._working_folders.items() if key[0] != slot}
@@ -50,16 +52,23 @@ class Runner:
         if self._full_disk:
             # This run's writes may have failed while another run's output filled the disk.
             raise self._full_disk
-        return outcome
+        return outcomes
 
-    async def _run(self, step: Step, slot: int, launcher: Launcher) -> Outcome:
-        command = await self._prepare(step, self._working_folder(slot, "command"))
-        if step.partner is None:
-            return await self._collect(step, command.cwd, await launcher.run(command))
-        partner = await self._prepare(step.partner, self._working_folder(slot, "partner"))
-        ended, partner_ended = await launcher.converse(command, partner, step.accepting)
-        outcome = await self._collect(step, command.cwd, ended)
-        return outcome._replace(partner=await self._collect(step.partner, partner.cwd, partner_ended))
+    async def _run(self, steps: Sequence[Step], slot: int, launcher: Launcher) -> list[Outcome]:
+        step, scratch = steps[0], self._working_folder(slot, "command")
+        commands = [await self._prepare(step, scratch)]
+        if step.partner:
+            partner = await self._prepare(step.partner, self._working_folder(slot, "partner"))
+            ended, partner_ended = await launcher.converse(commands[0], partner, step.accepting)
+            outcome = await self._collect(step, scratch, ended)
+            return [outcome._replace(partner=await self._collect(step.partner, partner.scratch, partner_ended))]
+        for other in steps[1:] if not step.files else ():
+            # A worker is kept lean, so it is sent only small inputs, and not too many of those.
+            if other.files or other.stdin.data is None or other.stdin.size > _BATCH_BYTES // len(steps):
+                break
+            commands.append(await self._prepare(other, scratch))
+        endings = await launcher.run(commands)
+        return [await self._collect(each, scratch, ended) for each, ended in zip(steps, endings, strict=False)]
 
     def _working_folder(self, slot: int, role: str) -> Path:
         folder = self._working_folders.get((slot, role))
@@ -82,7 +91,11 @@ class Runner:
         if stdin is None:
             unread = 0 if self._store.is_verified(step.stdin) else step.stdin.size
             stdin = Path(await sized(unread, lambda: self._store.path(step.stdin)))
-        return Command(argv + step.args, env | {"TMPDIR": str(cwd)}, cwd, stdin, step.limits)
+        elif step.stdin.size > _BATCH_BYTES:
+            self._store.copy_to(step.stdin, stdin := cwd.with_suffix(".stdin"))
+        return Command(
+            argv + step.args, env | {"TMPDIR": str(cwd)}, cwd, stdin, step.limits, step.executable.cwd or cwd
+        )
 
     def _install(self, executable: Executable) -> tuple[tuple[str, ...], dict[str, str]]:
         """Lay out a program's own files, once for all its runs."""
@@ -105,9 +118,9 @@ class Runner:
             self._store.copy_to(blob, folder / name)
 
     async def _collect(self, step: Step, cwd: Path, ended: Ended) -> Outcome:
-        stdout = small_blob(ended.stdout) if isinstance(ended.stdout, bytes) else await self._take(ended.stdout)
+        stdout = small_blob(ended.stdout) if isinstance(ended.stdout, bytes) else await self._take(step, ended.stdout)
         files = {
-            path.relative_to(cwd).as_posix(): await self._take(path)
+            path.relative_to(cwd).as_posix(): await self._take(step, path)
             for pattern in step.keep
             for path in sorted(cwd.glob(pattern))
             if path.is_file() and not path.is_symlink()
@@ -126,5 +139,9 @@ class Runner:
             ended.ended_first,
         )
 
-    async def _take(self, path: Path) -> Blob:
+    async def _take(self, step: Step, path: Path) -> Blob:
+        if step.in_memory:
+            blob = small_blob(path.read_bytes())
+            path.unlink()
+            return blob
         return await sized(path.stat().st_size, lambda: self._store.take(path))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from problemsetting.process.command import Ending, Limits
@@ -19,7 +20,7 @@ def digest_of(*parts: object) -> str:
 
 
 class Blob(NamedTuple):
-    """Some bytes, known by their SHA-256. A small blob carries its bytes; a large one is in the store."""
+    """Some bytes, known by their SHA-256. It carries them, as a small one always does, or they are in the store."""
 
     digest: str
     size: int
@@ -53,6 +54,7 @@ class Executable:
     files: Mapping[str, Blob] = field(default_factory=dict)  # laid out once, under PROGRAM_FOLDER
     env: Mapping[str, str] = field(default_factory=dict)
     tool: str = ""  # the identity of the tool that `command` starts with; it stands for that path
+    cwd: Path | None = None  # for a user's own command, which is never cached. Else it runs in a scratch folder
 
     @cached_property
     def key(self) -> str:
@@ -69,6 +71,7 @@ class Step:
     files: Mapping[str, Blob] = field(default_factory=dict)  # copied into the working folder
     keep: tuple[str, ...] = ()  # patterns of the files to collect from the working folder
     alone: bool = False  # run while nothing else does, to measure its time well
+    in_memory: bool = False  # what it prints stays out of the store, whatever its size
     partner: "Step | None" = None  # an interactor: its stdout is this step's stdin, and the reverse
     accepting: tuple[int, ...] = ()  # if the partner exits with any other code, this step is stopped
 

@@ -23,9 +23,10 @@ _MAXRSS_PER_KIB = 1024 if sys.platform == "darwin" else 1
 
 def _set_soft_limit(kind: int, wanted: int) -> int:
     """Limits are set on the worker, which has one thread, and the program inherits them."""
-    hard = resource.getrlimit(kind)[1]
+    soft, hard = resource.getrlimit(kind)
     allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-    resource.setrlimit(kind, (allowed, hard))
+    if allowed != soft:
+        resource.setrlimit(kind, (allowed, hard))
     return allowed
 
 
@@ -66,7 +67,7 @@ class Child:
         self.stdout, self.stderr = self._stream(".out"), self._stream(".err")
 
     def _stream(self, ending: str) -> int:
-        return self._files.emptied(self.role + ending, self.request["cwd"] + ending)
+        return self._files.emptied(self.role + ending, self.request["scratch"] + ending)
 
     def open_stdin(self) -> int:
         given = self.request["stdin"]
@@ -74,7 +75,7 @@ class Child:
             return os.open(given, os.O_RDONLY)
         fd = self._stream(".in")
         if os.pwrite(fd, given, 0) < len(given):
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self.request["cwd"])
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self.request["scratch"])
         return os.dup(fd)
 
     def start(self, stdin: int, stdout: int) -> None:
@@ -137,7 +138,7 @@ class Child:
         stderr = self._stderr_ends()
         size = os.fstat(self.stdout).st_size
         cut_off = ending not in ("exited", "signalled")
-        stdout: bytes | str = self.request["cwd"] + ".out"
+        stdout: bytes | str = self.request["scratch"] + ".out"
         if size <= small_bytes or cut_off:
             stdout = os.pread(self.stdout, small_bytes, 0)
             if cut_off:  # a flood should not hold on to the disk until the next run
@@ -175,4 +176,4 @@ class Child:
         """On a full disk a program's writes fail in silence, and it exits 0 with half its output."""
         disk = os.fstatvfs(self.stdout)
         if disk.f_blocks and disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.path.dirname(self.request["cwd"]))
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.path.dirname(self.request["scratch"]))

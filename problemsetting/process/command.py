@@ -24,9 +24,10 @@ class Limits:
 class Command:
     argv: tuple[str, ...]
     env: Mapping[str, str]
-    cwd: Path  # its streams are kept in files beside this folder
+    scratch: Path  # its streams are kept in files beside this folder
     stdin: bytes | Path
     limits: Limits
+    cwd: Path
 
 
 class Ending(StrEnum):

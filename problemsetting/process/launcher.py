@@ -4,6 +4,7 @@ import asyncio
 import errno
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -37,10 +38,13 @@ class Launcher:
     def alive(self) -> bool:
         return self._worker.poll() is None
 
-    async def run(self, command: Command) -> Ended:
-        """Raises OSError when the machine, not the program, is at fault."""
-        (ended,) = await self._ask({"command": _request(command)})
-        return ended
+    async def run(self, commands: Sequence[Command]) -> list[Ended]:
+        """Run commands that differ only in `argv` and `stdin`, in turn. Many to a request saves time on tiny ones.
+
+        It stops after one that fails or that prints much. Raises OSError when the machine is at fault.
+        """
+        turns = [(command.argv, _stdin(command)) for command in commands]
+        return await self._ask({"command": _request(commands[0]), "turns": turns})
 
     async def converse(self, command: Command, partner: Command, accepting: tuple[int, ...]) -> list[Ended]:
         """Join two commands' streams. If the partner exits with a code not in `accepting`, stop the other."""
@@ -89,13 +93,18 @@ class Launchers:
             self._by_slot.popitem()[1].close()
 
 
+def _stdin(command: Command) -> bytes | str:
+    return command.stdin if isinstance(command.stdin, bytes) else str(command.stdin)
+
+
 def _request(command: Command) -> dict[str, Any]:
     limits = command.limits
     return {
         "argv": command.argv,
         "env": dict(command.env),
+        "scratch": str(command.scratch),
         "cwd": str(command.cwd),
-        "stdin": command.stdin if isinstance(command.stdin, bytes) else str(command.stdin),
+        "stdin": _stdin(command),
         "cpu_ms": limits.cpu_ms,
         "wall_ms": limits.wall_ms,
         "memory_mib": limits.memory_mib,

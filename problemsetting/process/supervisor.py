@@ -23,6 +23,7 @@ class Supervisor:
         """`wakeup` becomes readable when a child ends."""
         self._wakeup, self._files = wakeup, files
         self.children: list[Child] = []
+        self.cancelled = False
         self._watch_at = time.monotonic() + _WATCH_SECONDS
 
     def add(self, role: str, request: "dict[str, Any]") -> Child:
@@ -35,6 +36,7 @@ class Supervisor:
         ready, _, _ = select.select([REQUESTS, self._wakeup, *also], [], [], timeout)
         if REQUESTS in ready:
             wire.receive(REQUESTS)  # the only message sent during a run cancels it
+            self.cancelled = True
             self._kill_children()
         if self._wakeup in ready:
             os.read(self._wakeup, 4096)

@@ -24,7 +24,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def _run_alone(supervisor: Supervisor, request: "dict[str, Any]") -> None:
-    child = supervisor.add("command", request["command"])
+    child = supervisor.add("command", request)
     stdin = child.open_stdin()
     try:
         child.start(stdin, child.stdout)
@@ -34,15 +34,25 @@ def _run_alone(supervisor: Supervisor, request: "dict[str, Any]") -> None:
         supervisor.wait()
 
 
-def _answer(request: "dict[str, Any]", supervisor: Supervisor) -> "tuple[Any, ...]":
+def _answer(request: "dict[str, Any]", wakeup: int, files: StreamFiles) -> "tuple[Any, ...]":
+    facts: list[tuple[Any, ...]] = []
     try:
-        try:
-            (converse if "partner" in request else _run_alone)(supervisor, request)
-        finally:
-            supervisor.end_all()
-        return "ended", [child.facts(request["small_bytes"]) for child in supervisor.children]
+        for turn in request.get("turns", [None]):
+            supervisor = Supervisor(wakeup, files)
+            try:
+                if turn:
+                    _run_alone(supervisor, request["command"] | {"argv": turn[0], "stdin": turn[1]})
+                else:
+                    converse(supervisor, request)
+            finally:
+                supervisor.end_all()
+            facts += (child.facts(request["small_bytes"]) for child in supervisor.children)
+            ending, code, *_, stdout, _, _ = facts[-1]
+            if (ending, code) != ("exited", 0) or isinstance(stdout, str) or supervisor.cancelled:
+                break
     except OSError as error:
         return "failed", (error.errno, error.strerror, error.filename)
+    return "ended", facts
 
 
 def serve() -> None:
@@ -62,6 +72,6 @@ def serve() -> None:
         while True:
             # None is a cancellation that came after its run had ended.
             if (request := wire.receive(REQUESTS)) is not None:
-                wire.send(_REPLIES, _answer(request, Supervisor(wakeup, files)))
+                wire.send(_REPLIES, _answer(request, wakeup, files))
     except (EOFError, BrokenPipeError):
         os._exit(0)

@@ -3,9 +3,10 @@
 import re
 import shlex
 from dataclasses import replace
+from typing import Protocol
 
 from problemsetting.diagnostics import BonError
-from problemsetting.engine.step import Blob, Step, digest_of, digests
+from problemsetting.engine.step import Blob, Outcome, Step, digest_of, digests, small_blob
 from problemsetting.model.descriptor import MAX_TEST_BYTES, Call
 from problemsetting.process.command import Ending
 from problemsetting.stages.context import Context
@@ -13,7 +14,7 @@ from problemsetting.stages.failures import describe_ending, stderr_excerpt, tool
 from problemsetting.text import shorten, to_bytes
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.roles import load_generator
+from problemsetting.toolchain.roles import FormatSource, load_generator
 
 
 class CallError(Exception):
@@ -25,7 +26,18 @@ class CallError(Exception):
         self.gives_up = gives_up  # the generator's other calls would likely take as long to fail
 
 
-class Generator:
+class Generator(Protocol):
+    @property
+    def program(self) -> Program | None: ...
+
+    def recipe(self, call: Call) -> str:
+        """All that the setter controls of a test. It leaves out the machine and the compiler's version."""
+
+    async def make(self, call: Call, label: str, *, afresh: bool = False) -> Blob:
+        """Raises CallError, or BonError if the generator does not compile."""
+
+
+class ProgramGenerator:
     def __init__(self, context: Context, program: Program) -> None:
         self._context, self.program = context, context.uses(program)
         self._data = context.data.named_by(program)
@@ -41,23 +53,24 @@ class Generator:
         )
 
     def recipe(self, call: Call) -> str:
-        """All that the setter controls of a test. It leaves out the machine and the compiler's version."""
         return digest_of(self._sources, call.args, call.stdin, digests(self._files(call)))[:16]
 
-    async def _step(self, call: Call) -> Step:
-        """Raises BonError if the generator does not compile."""
+    async def step(self, call: Call) -> Step:
         last = (call.entry.args or [""])[-1]
         if self.program.testlib and call.appends_seed and re.fullmatch(r"--?[A-Za-z][^=]*", last):
             advice = f'Say where the seed goes, as in "args": "{{seed}} {shlex.join(call.entry.args or ())}".'
             raise CallError(f"would take the seed for the value of {last}", help=advice)
         built = await self._build()
-        stdin = self._context.engine.store.put_bytes(to_bytes(call.stdin))
+        stdin = small_blob(to_bytes(call.stdin))
         limits = self._context.tool_limits(built, MAX_TEST_BYTES)
         return Step(built.executable, limits, call.args, stdin, self._files(call))
 
     async def make(self, call: Call, label: str, *, afresh: bool = False) -> Blob:
-        step, engine = await self._step(call), self._context.engine
+        step, engine = await self.step(call), self._context.engine
         outcome = await (engine.run_afresh if afresh else engine.run)(step, label)
+        return await self.test_from(step, outcome)
+
+    async def test_from(self, step: Step, outcome: Outcome) -> Blob:
         if not outcome.succeeded:
             raise CallError(
                 describe_ending(outcome, step.limits),
@@ -89,7 +102,12 @@ class Generator:
 
 def open_generator(context: Context, name: str, line: int | None = None) -> Generator:
     """`line` is of the descriptor's entry that names it."""
-    return Generator(context, load_generator(context.problem, name, line))
+    source = load_generator(context.problem, name, line)
+    if isinstance(source, FormatSource):
+        from problemsetting.stages.formats import FormatGenerator
+
+        return FormatGenerator(context, source)
+    return ProgramGenerator(context, source)
 
 
 def describe_call(call: Call) -> str:

@@ -23,8 +23,9 @@ def warn_of_duplicates(context: Context) -> None:
             context.tell("warning", "duplicate-test", message, copies[0], help=advice)
 
 
-def warn_of_rand(context: Context, generator: Program) -> None:
-    if generator.language_name not in ("c", "cpp") or generator.testlib:  # testlib refuses rand() itself
+def warn_of_rand(context: Context, generator: Program | None) -> None:
+    # testlib refuses rand() itself.
+    if not generator or generator.language_name not in ("c", "cpp") or generator.testlib:
         return
     for name, source in generator.files.items():
         code = code_only(source)

@@ -92,7 +92,11 @@ class InputStage:
         warn_of_duplicates(context)
 
     async def fill_unselected(self) -> None:
-        """Give the filtered-out tests their inputs too, changing nothing and reporting nothing."""
+        selected = set(self._context.report.tests)
+        await self.look_at([case for case in self._context.all_tests if case not in selected])
+
+    async def look_at(self, cases: list[Case]) -> None:
+        """Give tests their inputs, changing nothing and reporting nothing."""
 
         async def look(case: Case, made: Blob | None, recipe: str) -> None:
             name = self._io.find(case.id, INPUT)
@@ -101,8 +105,7 @@ class InputStage:
             elif made:
                 case.input = await self._context.engine.clean(made)
 
-        selected = set(self._context.report.tests)
-        await self._fill([case for case in self._context.all_tests if case not in selected], look, quiet=True)
+        await self._fill(cases, look, quiet=True)
 
     async def _fill(self, cases: list[Case], settle: _Settle, *, quiet: bool = False) -> None:
         by_generator: dict[str, list[Case]] = {}

@@ -1,7 +1,7 @@
 """A close look at a solution on a test: run it again, or show a few lines of each of its streams."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from problemsetting.diagnostics import BonError
@@ -62,10 +62,16 @@ async def inspect(context: Context, test: TestId) -> Inspection | None:
 
 
 def window(store: Store, blob: Blob, around_line: int = 1, length: int = _LINES_SHOWN, width: int = 400) -> Window:
+    return window_of(store.chunks(blob), blob.size, around_line, length, width)
+
+
+def window_of(
+    chunks: Iterable[bytes], size: int, around_line: int = 1, length: int = _LINES_SHOWN, width: int = 400
+) -> Window:
     first = 1 if around_line <= length else around_line - length // 2
     lines = [b""]
     to_skip = first - 1
-    for chunk in store.chunks(blob):
+    for chunk in chunks:
         if (ends := chunk.count(b"\n")) < to_skip:
             to_skip -= ends
             continue
@@ -78,7 +84,7 @@ def window(store: Store, blob: Blob, around_line: int = 1, length: int = _LINES_
     if not lines[-1]:
         lines.pop()
     shown = [line[:width].decode("utf-8", "backslashreplace") + "..." * (len(line) > width) for line in lines]
-    return Window(blob.size, first, shown[:length], len(shown) > length)
+    return Window(size, first, shown[:length], len(shown) > length)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Run one solution on one test, and decide its verdict."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -21,9 +22,10 @@ SKIPPED = Judgement(Verdict.SKIP)
 
 
 class Judge:
-    """With `afresh`, solutions and checkers really run, and leave nothing in the cache."""
+    """With `afresh`, solutions and checkers really run. With `in_memory` too, they leave nothing in the cache."""
 
-    def __init__(self, context: Context, *, afresh: bool = False) -> None:
+    def __init__(self, context: Context, *, afresh: bool = False, in_memory: bool = False) -> None:
+        self._in_memory = in_memory
         self._context, self._engine = context, context.engine
         self._run = self._engine.run_afresh if afresh else self._engine.run
         self._protocol = PROTOCOLS[context.settings.judge_protocol](self._engine.store, context.settings.full_score)
@@ -47,6 +49,14 @@ class Judge:
             again = await self.execute(built, case, with_overrun(limits), Urgency.ALONE)
             # Noise only ever adds time.
             outcome = min(outcome, again, key=lambda each: (each.timed_out, each.cpu_ms))
+        return await self.conclude(built, case, outcome, limits)
+
+    async def execute_batch(self, built: Built, cases: Sequence[Case], limits: Limits) -> list[Outcome]:
+        """Afresh, on the first case and on as many more as is quick."""
+        steps = [await self._step(built, case, limits) for case in cases]
+        return await self._engine.run_batch(steps, f"run {built.program.name}")
+
+    async def conclude(self, built: Built, case: Case, outcome: Outcome, limits: Limits) -> Judgement:
         judgement, output = self.read(built, outcome, limits), self.output_of(outcome)
         if judgement.verdict is Verdict.AC and (self._checker or not self._interactor):
             judgement = await self.assess(case, output, case.answer) if case.answer else SKIPPED
@@ -104,7 +114,7 @@ class Judge:
     async def _step(self, built: Built, case: Case, limits: Limits, *, alone: bool = False) -> Step:
         assert case.input
         if not self._interactor:
-            return Step(built.executable, limits, stdin=case.input, alone=alone)
+            return Step(built.executable, limits, stdin=case.input, alone=alone, in_memory=self._in_memory)
         partner = self._protocol.interactor_step(
             await self._bare_step(self._interactor), case.input, case.answer or EMPTY
         )
@@ -123,7 +133,9 @@ class Judge:
             context = self._context
             built = await context.build_tool(program)
             limits = context.tool_limits(built, 2048 * MIB, context.settings.judge_time_limit)
-            self._bare_steps[program] = Step(built.executable, limits, files=context.data.named_by(program))
+            self._bare_steps[program] = Step(
+                built.executable, limits, files=context.data.named_by(program), in_memory=self._in_memory
+            )
         return self._bare_steps[program]
 
     def _ruled(self, program: Program, outcome: Outcome) -> Judgement:

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from problemsetting.diagnostics import BonError, from_os_error
+from problemsetting.diagnostics import BonError, diagnose
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.store import DamagedCacheError
 from problemsetting.engine.tasks import cancel_all, together
@@ -28,6 +28,7 @@ from problemsetting.stages.plan import plan_tests
 from problemsetting.stages.report import ProblemReport, RunReport
 from problemsetting.stages.settings_checks import check_settings
 from problemsetting.toolchain.builder import Builder
+from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import load_generator
 
 Work = Callable[[Context], Awaitable[None]]
@@ -92,7 +93,8 @@ async def _compile_ahead(context: Context) -> None:
     generators = dict.fromkeys(filter(None, (call.entry.generator for call in calls)))
 
     async def build_generator(name: str) -> None:
-        await context.build_generator(load_generator(context.problem, name))
+        if isinstance(source := load_generator(context.problem, name), Program):
+            await context.build_generator(source)
 
     async def quietly(build: Awaitable[object]) -> None:
         with suppress(BonError, OSError):
@@ -100,7 +102,7 @@ async def _compile_ahead(context: Context) -> None:
 
     await together(
         *(quietly(build_generator(name)) for name in generators),
-        *(quietly(context.build_tool(program)) for program in tools),
+        *(quietly(context.build_tool(program)) for program in tools if isinstance(program, Program)),
         *(quietly(context.build_solution(program)) for program in dict.fromkeys(each.program for each in solutions)),
     )
 
@@ -144,7 +146,7 @@ async def run_problems(
                 await attempt(name)
                 report.problems[name].diagnostics += told
         except (BonError, OSError) as error:
-            diagnostic = error.diagnostic if isinstance(error, BonError) else from_os_error(error)
+            diagnostic = diagnose(error)
             report.problems[name].diagnostics.append(replace(diagnostic, problem=name))
         report.problems[name].finished = True
 

@@ -36,7 +36,8 @@ class Program:
 
     @property
     def name(self) -> str:
-        return self.path.name
+        """A user's own command has no files, and goes by its text."""
+        return self.path.name if self.files else self.label
 
     @property
     def source(self) -> bytes:

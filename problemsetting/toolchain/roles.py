@@ -13,6 +13,7 @@ from problemsetting.model.problem import Problem
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, language_or_error, load_program
 from problemsetting.toolchain.references import has_entry_point
 
+_FORMAT = ".toml"
 _JUDGES = ("checker", "interactor")
 
 
@@ -43,10 +44,22 @@ class Solution:
 
 
 @dataclass(frozen=True)
+class FormatSource:
+    """A Jen format, which can stand where a generator or an input check can."""
+
+    path: Path
+    label: str
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+
+@dataclass(frozen=True)
 class Roles:
     solutions: tuple[Solution, ...]
     main: Solution | None
-    checks: tuple[Program, ...]
+    checks: tuple[Program | FormatSource, ...]
     checker: Program | None
     interactor: Program | None
     unknown: tuple[Path, ...]  # named like a solution, in no language that bon knows
@@ -76,7 +89,8 @@ def load_roles(problem: Problem) -> Roles:
         for entry in visible_entries(folder)
         if suffix_of(entry.name) and not language_of(entry.name, settings.languages) and not is_leftover(entry.name)
     )
-    checks, judges = programs_in(problem, problem.part("checkers")), _judges(problem)
+    checkers, judges = problem.part("checkers"), _judges(problem)
+    checks: tuple[Program | FormatSource, ...] = (*formats_in(problem, checkers), *programs_in(problem, checkers))
     return Roles(solutions, main, checks, judges.get("checker"), judges.get("interactor"), tuple(sorted(unknown)))
 
 
@@ -139,12 +153,23 @@ def programs_in(problem: Problem, folder: Path) -> tuple[Program, ...]:
     return tuple(program for program in programs if not is_part(program))
 
 
-def load_generator(problem: Problem, name: str, line: int | None = None) -> Program:
-    return load_program(find_generator(problem, name, line), problem.workspace, problem.settings.languages)
+def formats_in(problem: Problem, folder: Path) -> list[FormatSource]:
+    paths = sorted(Path(entry.path) for entry in visible_entries(folder) if entry.name.lower().endswith(_FORMAT))
+    return [FormatSource(path, problem.workspace.label(path)) for path in paths]
+
+
+def load_generator(problem: Problem, name: str, line: int | None = None) -> Program | FormatSource:
+    path = find_generator(problem, name, line)
+    if path.suffix.lower() == _FORMAT:
+        return FormatSource(path, problem.workspace.label(path))
+    return load_program(path, problem.workspace, problem.settings.languages)
 
 
 def find_generator(problem: Problem, name: str, line: int | None = None) -> Path:
     path = any_case(problem.generators_folder, name)
+    if not os.path.isfile(path) and name.lower().endswith(_FORMAT):
+        # One format serves in both roles, and need not be written twice.
+        path = any_case(problem.part("checkers"), name)
     if not os.path.isfile(path):
         present = sorted(entry.name for entry in visible_entries(problem.generators_folder))
         choices = [each for each in present if each.lower() != "descriptor.json" and not is_leftover(each)]

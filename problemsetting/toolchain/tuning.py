@@ -1,7 +1,7 @@
 """Choose bon's own flags for C and C++: the standard, the optimisation, and what makes a build quick."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from problemsetting.toolchain.precompiled import Header, header_for
 from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
@@ -21,6 +21,7 @@ class Variant:
     timed: bool  # a solution keeps the flags that judges use, so that its time means something
     flags: tuple[str, ...] = ()
     generator: bool = False
+    static: bool = False  # it starts in a third of the time, which is most of a tiny run
 
 
 SOLUTION = Variant(timed=True)
@@ -47,7 +48,7 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
     if program.testlib:
         plain += (f"-I{TESTLIB_FOLDER}",)
     if program.language_name == "c":
-        return [Tuning(plain)]
+        return _static_first([Tuning(plain)], variant)
     standard = await newest_standard(tools, compiler)
     chosen = (f"-std={standard}",) if standard else ()
     flags, header = (*chosen, *plain), None
@@ -63,7 +64,12 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
     newer = standard in _STANDARDS[: _STANDARDS.index(_OLDER_STANDARD)]
     if newer and not any(flag.startswith("-std=") for flag in program.flags):
         attempts.append(Tuning((f"-std={_OLDER_STANDARD}", *plain)))
-    return attempts
+    return _static_first(attempts, variant)
+
+
+def _static_first(attempts: list[Tuning], variant: Variant) -> list[Tuning]:
+    """Not every system can link statically."""
+    return [replace(attempts[0], flags=(*attempts[0].flags, "-static")), *attempts] if variant.static else attempts
 
 
 def _whole_program(program: Program, variant: Variant) -> tuple[str, ...]:

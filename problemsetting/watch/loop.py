@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from problemsetting.diagnostics import BonError, from_os_error
+from problemsetting.diagnostics import BonError, diagnose
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.tasks import cancel_all
 from problemsetting.model.workspace import Workspace
@@ -98,7 +98,7 @@ class Watch:
                 await run_problems(this.engine, self._workspace, names, self._options, report, work)
                 self._finish(this, started)  # before the engine tidies up, which the user need not wait for
         except (BonError, OSError) as error:
-            diagnostic = error.diagnostic if isinstance(error, BonError) else from_os_error(error)
+            diagnostic = diagnose(error)
             if isinstance(error, BrokenPipeError) or (self._first and diagnostic.code in _MISTYPED):
                 raise
             report.problems.clear()

@@ -1,0 +1,87 @@
+"""Stress cases a second, and a million integers, beside Jen."""
+
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from json import loads
+from os import environ
+from pathlib import Path
+
+from timing import BON, Space, medians, print_table, timed
+
+REQUIREMENT = "cp-jen==2024.0.0"
+SECONDS = 5
+FORMAT = """in = "N\\n{{A}}"
+N = {{ type = "int", min = {low}, max = {high} }}
+A = {{ type = "int", min = 1, max = 1000000000 }}
+1 = {{ count = "N", delimiter = " " }}
+"""
+SOLUTION = """#include <iostream>
+int main() {{
+    long long n, value, sum = {0};
+    for (std::cin >> n; std::cin >> value;) sum += value;
+    std::cout << sum - {0} << "\\n";
+}}"""
+
+
+def jen_rate(jen: Path, folder: Path) -> float:
+    with subprocess.Popen(
+        [jen, "small.toml", "./b", "./a"], cwd=folder, stdout=subprocess.PIPE, env=environ | {"PYTHONUNBUFFERED": "1"}
+    ) as process:
+        process.stdout.read(1)
+        time.sleep(SECONDS)
+        process.kill()
+        return int(re.findall(rb"(\d+)\r", process.stdout.read())[-1]) / SECONDS
+
+
+def bon_rate(space: Space, *args: str) -> float:
+    command = [BON, *args, "--seconds", str(SECONDS), "--json"]
+    result = loads(subprocess.check_output(command, cwd=space.root, env=environ | space.env))
+    return result["cases"] / result["seconds"]
+
+
+def main(space: Space) -> None:
+    root = space.root
+    subprocess.run([sys.executable, "-m", "venv", root / "venv"], check=True)
+    subprocess.run([root / "venv/bin/pip", "install", "--quiet", REQUIREMENT], check=True, capture_output=True)
+    jen = root / "venv/bin/jen"
+    for offset, name in enumerate("ab"):
+        source = space.write(f"p/solutions/{name}-ac.cpp", SOLUTION.format(offset))
+        subprocess.run(["g++", "-O2", source, "-o", root / name], check=True)
+    for name in ("../small.toml", "p/checkers/small.toml"):
+        space.write(name, FORMAT.format(low=1, high=20))
+    for name in ("../big.toml", "big/checkers/big.toml"):
+        space.write(name, FORMAT.format(low=10**6, high=10**6))
+
+    def measure() -> dict[str, float]:
+        space.write("big/io/1/1.in", f"{10**6}\n{' '.join(map(str, random.choices(range(1, 10**9), k=10**6)))}\n")
+        return {
+            "jen": jen_rate(jen, root),
+            "stress": bon_rate(space, "stress", "p"),
+            "binaries": bon_rate(space, "jen", "small.toml", "./b", "./a"),
+            "jen million": timed([jen, "big.toml"], root),
+            "million": space.bon("jen", "big.toml"),
+            "check": space.bon("big", "-checkIo"),
+        }
+
+    got = medians(3, measure)
+    rows = [
+        ["Cases a second, `bon stress`", got["stress"], got["jen"], got["stress"] / got["jen"]],
+        ["Cases a second, `bon jen` on the same binaries", got["binaries"], got["jen"], got["binaries"] / got["jen"]],
+        [
+            "Seconds to generate a million integers",
+            got["million"],
+            got["jen million"],
+            got["jen million"] / got["million"],
+        ],
+        ["Seconds to check them", got["check"], None, None],
+    ]
+    print_table(["Work", "bon", "Jen", "Ratio"], rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Space(Path(scratch)))

@@ -1,0 +1,1 @@
+"""Jen formats: one TOML description of an input that generates, checks and shrinks it."""

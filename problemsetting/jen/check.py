@@ -1,0 +1,219 @@
+"""Hold an input to a format, byte for byte, and note which bounds it reaches."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from problemsetting.jen.demands import column_bounds, faults
+from problemsetting.jen.errors import ImpossibleError
+from problemsetting.jen.expression import Number
+from problemsetting.jen.filling import remember_last_row
+from problemsetting.jen.render import row_patterns, table_text
+from problemsetting.jen.shape import Block, Format, Gap, Group, Variable
+
+_NUMBER = re.compile(r"-?[0-9]{1,2000}")
+_REAL = re.compile(r"-?[0-9]{1,2000}(?:\.[0-9]{1,100})?")
+_WHOLE_TABLE_FROM_ROWS = 4
+
+
+class InvalidError(Exception):
+    def __init__(self, cause: str, offset: int) -> None:
+        super().__init__(cause)
+        self.offset = offset
+
+
+@dataclass
+class Reached:
+    low: str  # "?" if it depends on other values
+    high: str
+    at_min: bool = False
+    at_max: bool = False
+
+
+def check(format: Format, text: str) -> dict[str, Reached]:
+    """Raises InvalidError. `text` is clean."""
+    reader = _Reader(text)
+    try:
+        reader.group(format.root)
+    except ImpossibleError as error:
+        raise InvalidError(f"no input can go on from here ({error})", reader.at) from None
+    reader.end(format.root)
+    return reader.reached
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text, self.at = text, 0
+        self._gap = ""
+        self._last_count = 0  # of the latest outermost group
+        self._scope: dict[str, Number] = {}
+        self.reached: dict[str, Reached] = {}
+
+    def end(self, root: Group) -> None:
+        last = root.items[-1]
+        # An empty last line, as of an empty array, may be there or not.
+        may_be_blank = not isinstance(last, str) and not (isinstance(last, Group) and (last.lead or self._last_count))
+        if not self._at_line_start() or (may_be_blank and self._text[self.at :] == "\n"):
+            self._literal("\n")
+        if self.at < len(self._text):
+            raise self._unexpected("the end of the input")
+
+    def group(self, group: Group) -> None:
+        count = group.repetitions(self._scope)
+        if count:
+            self._literal(group.lead)
+        if count < _WHOLE_TABLE_FROM_ROWS or not group.is_regular or not self._whole_table(group, count):
+            self._row_by_row(group, count)
+        if len(group.key) == 1:
+            self._last_count = count
+
+    def _whole_table(self, group: Group, count: int) -> bool:
+        """Read loosely and write again: if that gives the same text, all is well. If not, nothing is consumed."""
+        variables, start = group.variables, self.at
+        if self._gap or any(each.kind != "int" for each in variables.values()) or count > len(self._text):
+            return False
+        ends = {place: column_bounds(each, count, self._scope) for place, each in variables.items()}
+        width = len(row_patterns(group)[1]) + sum(len(str(max(-low, high))) for low, high in ends.values())
+        wanted = count * len(variables)
+        try:
+            numbers = list(map(int, self._text[start : start + count * width].split(None, wanted)[:wanted]))
+        except ValueError:
+            return False
+        if len(numbers) < wanted:
+            return False
+        block = Block(count, {place: numbers[at :: len(variables)] for at, place in enumerate(variables)})
+        spans = {place: (min(values), max(values)) for place, values in block.columns.items()}
+        if any(spans[place][0] < low or spans[place][1] > high for place, (low, high) in ends.items()):
+            return False
+        written = "".join(table_text(group, block))
+        if not self._text.startswith(written, start) or any(faults(group, block, self._scope)):
+            return False
+        self.at += len(written)
+        for place, variable in variables.items():
+            self._note(variable, ends[place], *spans[place])
+        remember_last_row(group, block, self._scope)
+        return True
+
+    def _row_by_row(self, group: Group, count: int) -> None:
+        scope, start = self._scope, self.at
+        before = dict(scope)
+        steady = {place: column_bounds(each, count, scope) for place, each in group.steady.items()} if count else {}
+        block, starts = Block(count, {place: [] for place in group.variables}), []
+        for row in range(count):
+            if row > len(self._text):  # rows that can be empty must not make a short input take long
+                raise self._unexpected(f"{count:,} repetitions")
+            scope[group.index] = row + 1
+            for piece in group.delimiter if row else ():
+                self._literal(piece)
+            starts.append(self.at + len(self._gap) * (not self._at_line_start()))
+            for place, item in enumerate(group.items):
+                if isinstance(item, str):
+                    self._literal(item)
+                elif isinstance(item, Group):
+                    self.group(item)
+                else:
+                    follows = (*group.items[place + 1 :], *group.delimiter, *group.items[: bool(group.key)], "\n")[0]
+                    value = self._value(item, steady.get(place) or item.bounds(scope), not isinstance(follows, str))
+                    block.columns[place].append(value)
+                    scope[item.name] = item.number(value)
+        for row, cause in faults(group, block, before):
+            raise InvalidError(cause, starts[row] if starts else start)
+
+    def _value(self, variable: Variable, ends: tuple[int, int], touches_next: bool) -> Any:
+        (low, high), name, text = ends, variable.name, self._text
+        if variable.kind == "str":
+            return self._string(variable, low, high, touches_next)
+        self._close_gap()
+        # With nothing between two numbers, only their width tells where the first one ends.
+        stop = self.at + len(variable.bound_text(high)) + text.startswith("-", self.at) if touches_next else len(text)
+        found = (
+            variable.word.match(text, self.at)
+            if variable.words
+            else (_REAL if variable.kind == "float" else _NUMBER).match(text, self.at, stop)
+        )
+        if not found:
+            raise self._unexpected(
+                f"{name}, one of {', '.join(variable.words[:8])}" if variable.words else f"{name}, a number"
+            )
+        token = found[0]
+        value = variable.words.index(token) if variable.words else self._number(variable, token)
+        if not low <= value <= high:
+            allowed = (
+                variable.words[low] if variable.words else f"{variable.bound_text(low)}..{variable.bound_text(high)}"
+            )
+            raise InvalidError(f"{name} = {token[:40]} is outside {allowed}", self.at)
+        if not variable.words:
+            self._note(variable, ends, value, value)
+        self.at = found.end()
+        return value
+
+    def _number(self, variable: Variable, token: str) -> Number:
+        whole, _, places = token.partition(".")
+        value: Number = Fraction(token) * variable.unit if variable.kind == "float" else int(token)
+        if re.match(r"-?0[0-9]", whole) or (token[0] == "-" and not value):
+            raise InvalidError(f"{variable.name} = {token[:40]} has a leading zero or a needless sign", self.at)
+        if variable.exact_decimals and len(places) > variable.decimals:
+            raise InvalidError(
+                f"{variable.name} = {token[:40]} has more than {variable.decimals} decimal places", self.at
+            )
+        return value
+
+    def _string(self, variable: Variable, low: int, high: int, touches_next: bool) -> str:
+        gap = self._gap * (not self._at_line_start())
+        if low or (self._text.startswith(gap, self.at) and variable.word.match(self._text, self.at + len(gap))):
+            self._close_gap()
+        start = self.at
+        found = variable.run.match(self._text, start) if not self._gap else None
+        run = found[0] if found else ""
+        if variable.spelling:
+            run = "".join(variable.alphabet[variable.words.index(word)] for word in variable.word.findall(run))
+        # What follows it may be among its own symbols, as a space can be.
+        if touches_next or " " in variable.alphabet:
+            run = run[:high]
+        self.at += len(variable.text(run))
+        if len(run) < low and self._text[self.at : self.at + 1].strip():
+            raise self._unexpected(f"one of the characters that {variable.name} allows")
+        if not low <= len(run) <= high:
+            raise InvalidError(f"{variable.name} has length {len(run)}, outside {low}..{high}", start)
+        self._note(variable, (low, high), len(run), len(run))
+        return run
+
+    def _note(self, variable: Variable, ends: tuple[int, int], least: Number, most: Number) -> None:
+        if variable.name not in self.reached:
+            pairs = zip((variable.low, variable.high), ends, strict=True)
+            low, high = ("?" if each.names else variable.bound_text(end) for each, end in pairs)
+            self.reached[variable.name] = Reached(low, high)
+        reached = self.reached[variable.name]
+        reached.at_min |= least == ends[0]
+        reached.at_max |= most == ends[1]
+
+    def _at_line_start(self) -> bool:
+        return self.at == 0 or self._text[self.at - 1] == "\n"
+
+    def _close_gap(self) -> None:
+        gap, self._gap = self._gap, ""
+        if gap and not self._at_line_start():
+            self._literal(gap)
+
+    def _literal(self, text: str) -> None:
+        if isinstance(text, Gap):
+            self._gap = str(text)
+        elif text:
+            if text[0] == "\n":
+                self._gap = ""
+            self._close_gap()
+            for char in text:
+                if not self._text.startswith(char, self.at):
+                    raise self._unexpected(_name(char))
+                self.at += 1
+
+    def _unexpected(self, wanted: str) -> InvalidError:
+        found = re.compile(r"\S{1,20}|.|", re.DOTALL).match(self._text, self.at)
+        return InvalidError(f"expected {wanted}, found {_name(found[0] if found else '')}", self.at)
+
+
+def _name(text: str) -> str:
+    return {"": "the end of the input", "\n": "the end of the line", " ": "a space", "\t": "a tab"}.get(
+        text, f'"{text}"'
+    )

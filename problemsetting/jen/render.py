@@ -1,0 +1,82 @@
+"""Write an input's values out as text."""
+
+import itertools
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from problemsetting.jen.errors import TooLargeError
+from problemsetting.jen.shape import MAX_BYTES, Block, Format, Gap, Group, Variable
+
+_ROWS_AT_ONCE = 1 << 14
+
+
+def render(format: Format, block: Block) -> bytes:
+    writer = _Writer()
+    writer.group(format.root, block)
+    if not writer.at_line_start:
+        writer.pieces.append("\n")
+    return "".join(writer.pieces).encode("utf-8", "surrogateescape")
+
+
+@lru_cache(maxsize=256)
+def row_patterns(group: Group) -> tuple[str, str]:
+    """For a regular group, as % patterns: its first row, and each later row with the delimiter before it."""
+    writer = _Writer()
+    ends = []
+    for row in range(2):
+        for item in (*(group.delimiter if row else ()), *group.items):
+            writer.text(
+                "%s" if isinstance(item, Variable) else item if isinstance(item, Gap) else str(item).replace("%", "%%")
+            )
+        ends.append(len(writer.pieces))
+    return "".join(writer.pieces[: ends[0]]), "".join(writer.pieces[ends[0] :])
+
+
+def table_text(group: Group, block: Block) -> Iterator[str]:
+    first, later = row_patterns(group)
+    for start in range(0, block.count, _ROWS_AT_ONCE):
+        columns: list[Any] = []
+        for place, variable in group.variables.items():
+            values = block.columns[place][start : start + _ROWS_AT_ONCE]
+            columns.append(values if variable.kind == "int" else map(variable.text, values))
+        cells = tuple(columns[0] if len(columns) == 1 else itertools.chain.from_iterable(zip(*columns, strict=True)))
+        yield ((later if start else first) + later * (len(cells) // len(columns) - 1)) % cells
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.at_line_start = True
+        self._gap = ""
+        self._size = 0
+
+    def text(self, text: str) -> None:
+        if isinstance(text, Gap):
+            self._gap = str(text)
+        elif text:
+            if self._gap and not self.at_line_start and text[0] != "\n":
+                self.pieces.append(self._gap)
+            self.pieces.append(text)
+            self._gap, self.at_line_start = "", text[-1] == "\n"
+            self._size += len(text)
+            if self._size > MAX_BYTES:
+                raise TooLargeError(("in",), f"the test would pass the limit of {MAX_BYTES >> 20} MiB")
+
+    def group(self, group: Group, block: Block) -> None:
+        if block.count:
+            self.text(group.lead)
+        if block.count > 1 and group.is_regular:
+            for text in table_text(group, block):
+                self.text(text)
+            return
+        for row in range(block.count):
+            for piece in group.delimiter if row else ():
+                self.text(piece)
+            for place, item in enumerate(group.items):
+                if isinstance(item, str):
+                    self.text(item)
+                elif isinstance(item, Variable):
+                    self.text(item.text(block.columns[place][row]))
+                else:
+                    self.group(item, block.columns[place][row])

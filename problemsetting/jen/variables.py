@@ -1,0 +1,93 @@
+"""Read one variable's table, filling in what its name implies."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from problemsetting.jen.errors import FormatError
+from problemsetting.jen.expression import Expression, parse_expression
+from problemsetting.jen.shape import Kind, Variable
+
+_KIND_BY_NAME: dict[str, Kind] = {"s": "str", "t": "str", "x": "float", "y": "float", "z": "float"}
+_DEFAULT_MAX = 1000
+_DEFAULT_DECIMALS = 6
+_APPLIES_TO = {
+    "min": ("int", "float", "str"),
+    "max": ("int", "float", "str"),
+    "decimals": ("float",),
+    "permutation": ("int",),
+    "sum": ("int", "float", "str"),
+}
+
+
+def read_variable(name: str, table: dict[str, Any], used_as_count: bool) -> Variable:
+    """A `t` or an `x` that counts a group is an int, whatever its name implies."""
+    implied = "int" if used_as_count else _KIND_BY_NAME.get(name.lower(), "int")
+    kind: Kind = table.get("type", "float" if "decimals" in table else implied).replace("string", "str")
+    allowed = table.get("allowed")
+    if "type" not in table and allowed and all(isinstance(each, str) for each in allowed):
+        kind = "str"
+    if "choice" in table or (allowed is not None and kind != "str"):
+        kind = "choice"
+    for key, kinds in _APPLIES_TO.items():
+        if key in table and kind not in kinds:
+            raise FormatError((name, key), f"a variable of type {kind} does not take it")
+    words: tuple[str, ...] = ()
+    if kind in ("str", "choice"):
+        key = "choice" if "choice" in table else "allowed"
+        words = _words(table.get(key, "a-z"), (name, key))
+    if "sum" in table and (table.get("distinct") or table.get("permutation")):
+        raise FormatError((name, "sum"), "it cannot be combined with distinct values")
+    low = table.get("min", 1 if table.get("permutation") else 0)
+    high = table.get(
+        "max", len(words) - 1 if kind == "choice" else 10**18 if table.get("permutation") else _DEFAULT_MAX
+    )
+    variable = Variable(
+        name,
+        kind,
+        parse_expression(low, (name, "min")),
+        parse_expression(high, (name, "max")),
+        table.get("decimals", _DEFAULT_DECIMALS) if kind == "float" else 0,
+        "decimals" in table,
+        words,
+        table.get("distinct", False) or table.get("permutation", False),
+        table.get("permutation", False),
+        "ascending" if table.get("sorted") is True else table.get("sorted") or "",
+        parse_expression(table["sum"], (name, "sum")) if "sum" in table else None,
+    )
+    if not variable.names:
+        variable.bounds({})
+    return variable
+
+
+def _words(given: str | list[Any], key: tuple[str, str]) -> tuple[str, ...]:
+    if isinstance(given, str):
+        spans = (piece * 3 if len(piece) == 1 else piece for piece in re.findall(r".-.|.", given))
+        given = [chr(code) for span in spans for code in range(ord(span[0]), ord(span[2]) + 1)]
+    words = tuple(str(each) for each in given)
+    usable = all(type(each) in (str, int, float) for each in given) and all(words)
+    if not usable or not 0 < len(words) <= 10_000 or any("\n" in word or "\r" in word for word in words):
+        raise FormatError(key, "it needs 1 to 10,000 words or characters, none empty or with a line end")
+    return words
+
+
+def narrowed(variable: Variable, wanted: str) -> Variable:
+    """Apply an override such as `max`, `7` or `1..n/2`. It can only take values away."""
+    key = (variable.name,)
+    if variable.kind == "choice":
+        if wanted not in variable.words:
+            raise FormatError(key, f"{wanted} is not one of its choices")
+        wanted = str(variable.words.index(wanted))
+    start, _, end = wanted.partition("..")
+    words = {"min": variable.low, "max": variable.high}
+    low, high = (parse_expression(text, key, words) for text in (start, end or start))
+    if not (variable.names | low.names | high.names) and (low({}) < variable.low({}) or high({}) > variable.high({})):
+        raise FormatError(key, f"{wanted} is outside its range, {variable.low.text}..{variable.high.text}")
+    return replace(variable, low=_tighter(max, low, variable.low), high=_tighter(min, high, variable.high))
+
+
+def _tighter(choose: Callable[..., Any], wanted: Expression, own: Expression) -> Expression:
+    return Expression(
+        wanted.key, wanted.text, wanted.names | own.names, lambda scope: choose(wanted(scope), own(scope))
+    )

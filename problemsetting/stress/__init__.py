@@ -1,0 +1,1 @@
+"""Search for a small valid input on which a solution fails."""

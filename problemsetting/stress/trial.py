@@ -1,0 +1,126 @@
+"""Put inputs to the solutions under test, and say which of them really fail."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.step import Blob, Outcome
+from problemsetting.model.names import TestId
+from problemsetting.stages.check_runs import InputCheck
+from problemsetting.stages.context import Context
+from problemsetting.stages.inputs import InputStage
+from problemsetting.stages.io_folder import IoFolder
+from problemsetting.stages.judge import Judge
+from problemsetting.stages.report import Case, Judgement, Verdict
+from problemsetting.stages.time_limit import SHORTEST_INFERRED_MS, infer_time_limit
+from problemsetting.toolchain.builder import Built
+
+_CASE = TestId("stress", "case")
+_SLOW = (Verdict.TLE, Verdict.MLE)
+
+
+@dataclass
+class Contender:
+    built: Built
+    may_be_slow: bool = False
+    too_slow_from: float = math.inf  # an input size that is not worth giving it again
+
+    @property
+    def name(self) -> str:
+        return self.built.program.name
+
+
+@dataclass(frozen=True)
+class Failure:
+    contender: Contender
+    case: Case
+    judgement: Judgement
+
+
+class Trial:
+    """`sets` are those whose input checks an input may pass to count as valid."""
+
+    def __init__(
+        self,
+        context: Context,
+        main: Contender,
+        others: Sequence[Contender],
+        checks: Sequence[InputCheck],
+        sets: Sequence[str],
+    ) -> None:
+        self._context, self.main, self.others, self._checks, self._sets = context, main, others, checks, sets
+        self._judge = Judge(context, afresh=True, in_memory=True)
+        given = context.settings.time_limit
+        self._limit_ms, self._limit_is_final = round(given * 1000) if given else SHORTEST_INFERRED_MS, bool(given)
+        self._says_42: set[str] = set()
+
+    async def suspects(self, inputs: Sequence[Blob], others: Sequence[Contender]) -> list[Failure | None]:
+        """For the first input, and for as many more as is quick: the failure, if there seems to be one."""
+        judge, cases = self._judge, [Case(_CASE, None, given) for given in inputs]
+        found: list[Failure | None] = [None] * len(cases)
+        for contender in (self.main, *others):
+            built, limits = contender.built, judge.limits(contender.built, self._limit_ms)
+            waiting = [
+                place for place, case in enumerate(cases) if not found[place] and case.size < contender.too_slow_from
+            ]
+            while waiting:
+                outcomes = await judge.execute_batch(built, [cases[place] for place in waiting], limits)
+                for place, outcome in zip(waiting, outcomes, strict=False):
+                    judgement = await self._conclude(contender, cases[place], outcome)
+                    if contender.may_be_slow and judgement.verdict in _SLOW:
+                        contender.too_slow_from = min(contender.too_slow_from, cases[place].size * 0.7)
+                    elif judgement.verdict is not Verdict.AC:
+                        # The inputs after a failure wait: they may each take as long as it did.
+                        found[place:], cases = [Failure(contender, cases[place], judgement)], cases[: place + 1]
+                        break
+                later = waiting[len(outcomes) :]
+                waiting = [
+                    place for place in later if place < len(cases) and cases[place].size < contender.too_slow_from
+                ]
+        return found
+
+    async def _conclude(self, contender: Contender, case: Case, outcome: Outcome) -> Judgement:
+        if contender is self.main:
+            case.answer = await self._context.engine.clean(self._judge.output_of(outcome))
+        return await self._judge.conclude(
+            contender.built, case, outcome, self._judge.limits(contender.built, self._limit_ms)
+        )
+
+    async def confirm(self, failure: Failure) -> Failure | None:
+        """A time-out may be noise, or within a limit that has not been inferred yet."""
+        if failure.judgement.verdict is not Verdict.TLE:
+            return failure
+        if not self._limit_is_final:
+            self._limit_is_final = True
+            await InputStage(self._context, IoFolder(self._context)).look_at(self._context.all_tests)
+            self._limit_ms = (await infer_time_limit(self._context, Judge(self._context))).ms
+        judgement = await self._judge.judge(failure.contender.built, failure.case, self._limit_ms, must_pass=True)
+        return Failure(failure.contender, failure.case, judgement) if judgement.verdict is Verdict.TLE else None
+
+    async def learn_protocols(self) -> None:
+        """A check that says 42 for valid inputs rejects with 0, and only a valid input shows which kind it is."""
+        if self._checks and (case := next(iter(self._context.all_tests), None)):
+            await InputStage(self._context, IoFolder(self._context)).look_at([case])
+            for check in self._checks if case.input else ():
+                if case.input and (await check.examine(case.input, case.id.set, str(case.id))).kattis:
+                    self._says_42.add(check.name)
+
+    async def complaint(self, given: Blob) -> str:
+        """Why an input is not valid. Empty if it is."""
+        complaint = ""
+        for set_name in self._sets:
+            for check in self._checks:
+                finding = await check.examine(given, set_name, "stress", afresh=True)
+                if finding.broke:
+                    raise BonError("check-failed", f"{check.name} {finding.complaint}", help=finding.help)
+                if finding.kattis:
+                    self._says_42.add(check.name)
+                if finding.complaint or (check.name in self._says_42 and not finding.kattis):
+                    complaint = (
+                        f"{check.name} {finding.complaint or 'exited with code 0, not 42'}\n{finding.excerpt}".strip()
+                    )
+                    break
+            else:
+                return ""
+        return complaint
