@@ -92,7 +92,7 @@ class _Chance:
                     (variable.name, "sum"), f"{count} values of at least {low} add up to more than {limit}"
                 )
             values = [low + (value - low) * spare // drawn for value in values]
-        widest = max(map(len, variable.words), default=0)
+        widest = variable.widest_word
         self._spend(
             variable, sum(values) * widest if is_string else count * (widest or max(-low, high).bit_length() // 3)
         )

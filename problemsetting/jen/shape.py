@@ -65,6 +65,17 @@ class Variable:
         return re.compile(f"(?:{self.word.pattern})*+" if self.spelling else f"[{re.escape(self.alphabet)}]*+")
 
     def bounds(self, scope: Scope) -> tuple[int, int]:
+        return self._bounds(scope) if self.names else self._fixed_bounds
+
+    @cached_property
+    def _fixed_bounds(self) -> tuple[int, int]:
+        return self._bounds({})
+
+    @cached_property
+    def widest_word(self) -> int:
+        return max(map(len, self.words), default=0)
+
+    def _bounds(self, scope: Scope) -> tuple[int, int]:
         low, high = math.ceil(self.low(scope) * self.unit), math.floor(self.high(scope) * self.unit)
         if self.kind == "str":
             low = max(low, 0)

@@ -13,7 +13,7 @@ from problemsetting.stress.sources import FormatInputs, ProgramInputs, Source
 from problemsetting.toolchain.roles import FormatSource, find_generator, formats_in
 
 _INTEGER = re.compile(r"(?<![\w.-])-?[0-9]{1,18}(?![\w.])")
-_SMALL = 10
+_SMALL = 1000
 _ENTRIES_OF_A_GENERATOR = 12
 
 
@@ -41,7 +41,7 @@ def named_source(context: Context, spec: str) -> Source:
     elif not words and used:
         entry = min(used, key=_magnitude)
     elif any(each.args for each in used) or (not used and re.search(rb"\barg[sv]\b", generator.program.source)):
-        entry = entry._replace(args=words, input=used[0].input if used else "")
+        entry = entry._replace(args=words, input=used[0].input if used and all(each.input for each in used) else "")
     else:
         entry = entry._replace(input=" ".join(words))
     return ProgramInputs(context, generator, entry)
@@ -66,11 +66,7 @@ def own_sources(context: Context) -> list[Source]:
             if context.roles.checks:
                 scaled = entry._replace(args=list(map(_as_ranges, entry.args or ())), input=_as_ranges(entry.input))
                 sources.append(ProgramInputs(context, generator, scaled, guessed=True))
-            if (
-                not context.roles.checks
-                or _magnitude(entry) <= 10 * _SMALL
-                or entry is min(calls.values(), key=_magnitude)
-            ):
+            elif _magnitude(entry) <= _SMALL or entry is min(calls.values(), key=_magnitude):
                 sources.append(ProgramInputs(context, generator, entry))
     if not sources:
         advice = "Add a generator to the descriptor, or a Jen format to checkers/, or name one with --generator."

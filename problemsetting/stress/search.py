@@ -10,7 +10,6 @@ from problemsetting.engine.engine import Engine
 from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import together
 from problemsetting.stages.generator import CallError
-from problemsetting.stages.report import Verdict
 from problemsetting.stress.sources import Recipe, Source
 from problemsetting.stress.trial import Failure, Trial
 
@@ -115,34 +114,41 @@ class Search:
 
     async def _shrink(self, found: Found) -> None:
         """Take the first smaller input that is valid and fails in the same way, until there is none."""
-        deadline = time.monotonic() + _SHRINK_SECONDS
+        started = gained = time.monotonic()
         tried: set[str] = set()
         candidates = found.source.smaller(found.recipe)
-        while time.monotonic() < deadline:
-            many = (
-                1
-                if found.failure.judgement.verdict is Verdict.TLE
-                else 1 + _MOST_BATCH_BYTES // (found.failure.case.size + 1 << 4)
-            )
-            if not (recipes := list(itertools.islice(candidates, min(many, 16)))):
+        while time.monotonic() < min(started + _SHRINK_SECONDS, gained + found.source.patience_seconds):
+            many = min(16, 1 + _MOST_BATCH_BYTES // (1 + found.failure.case.size))
+            if not (recipes := list(itertools.islice(candidates, many))):
                 return
-            made = zip(recipes, await found.source.make(recipes), strict=True)
-            for recipe, blob in [(recipe, blob) for recipe, blob in made if isinstance(blob, Blob)]:
-                if blob.digest in tried or _weight(blob) >= _weight(found.failure.case.input):
-                    continue
-                tried.add(blob.digest)
-                if failure := await self._fails_alike(blob, found.failure):
-                    found.recipe, found.failure = recipe, failure
-                    candidates = found.source.smaller(recipe)
-                    break
+            fresh = []
+            for recipe, made in zip(recipes, await found.source.make(recipes), strict=True):
+                if (
+                    isinstance(made, Blob)
+                    and made.digest not in tried
+                    and _weight(made) < _weight(found.failure.case.input)
+                ):
+                    tried.add(made.digest)
+                    fresh.append((recipe, made))
+            if better := await self._first_alike(fresh, found.failure):
+                tried.difference_update(made.digest for _, made in fresh)
+                found.recipe, found.failure = better
+                candidates, gained = found.source.smaller(found.recipe), time.monotonic()
 
-    async def _fails_alike(self, given: Blob, known: Failure) -> Failure | None:
+    async def _first_alike(self, inputs: list[tuple[Recipe, Blob]], known: Failure) -> tuple[Recipe, Failure] | None:
         trial = self._trial
-        (suspect,) = await trial.suspects([given], [] if known.contender is trial.main else [known.contender])
-        alike = (
-            suspect and suspect.contender is known.contender and suspect.judgement.verdict is known.judgement.verdict
-        )
-        return await trial.confirm(suspect) if suspect and alike and not await trial.complaint(given) else None
+        while inputs:
+            results = await trial.suspects(
+                [made for _, made in inputs], [known.contender] * (known.contender is not trial.main)
+            )
+            (recipe, made), suspect, inputs = inputs[len(results) - 1], results[-1], inputs[len(results) :]
+            alike = suspect and (suspect.contender, suspect.judgement.verdict) == (
+                known.contender,
+                known.judgement.verdict,
+            )
+            if suspect and alike and not await trial.complaint(made) and (failure := await trial.confirm(suspect)):
+                return recipe, failure
+        return None
 
 
 def _weight(blob: Blob | None) -> tuple[int, bytes]:

@@ -24,7 +24,7 @@ from problemsetting.stages.generator import CallError, ProgramGenerator
 SEEDS_IN_A_SEARCH = 10**6
 _FULL_SIZE_EVERY = 500
 _RANGE = re.compile(r"(-?[0-9]{1,30})\.\.(-?[0-9]{1,30})")
-_SEEDS_WHILE_SHRINKING = 24
+_SEEDS_IN_A_ROUND, _ROUNDS = 4, 150
 _GUESSED_CALL_MS = 2000
 
 
@@ -37,6 +37,8 @@ class Recipe:
 
 
 class Source(Protocol):
+    patience_seconds: float  # how long shrinking goes on without a gain
+
     def draw(self, seed: int) -> Recipe: ...
 
     def smaller(self, recipe: Recipe) -> Iterator[Recipe]: ...
@@ -58,6 +60,8 @@ def size_for(seed: int, draws: Draws) -> int | None:
 
 
 class FormatInputs:
+    patience_seconds = 30.0
+
     def __init__(self, file: FormatFile, name: str, overrides: Sequence[str]) -> None:
         self._file, self._spec = file, shlex.join([name, *overrides])
         with file.blamed():
@@ -92,16 +96,23 @@ class ProgramInputs:
     If the ranges are `guessed`, not the setter's, a call may well be nonsense, and gets little time.
     """
 
+    patience_seconds = 3.0
+
     def __init__(
         self, context: Context, generator: ProgramGenerator, template: Entry, *, guessed: bool = False
     ) -> None:
-        self._engine, self._generator, self._template, self.guessed = context.engine, generator, template, guessed
+        self._engine, self._generator, self._template, self._guessed = context.engine, generator, template, guessed
         texts = [*(template.args or ()), template.input]
         self._ranges = [sorted(map(int, ends)) for text in texts for ends in _RANGE.findall(text)]
 
     def draw(self, seed: int) -> Recipe:
         draws = Draws(f"parameters {seed}")
         size = size_for(seed, draws)
+        as_written = tuple(high if high > 0 else low for low, high in self._ranges)
+        if self._guessed and (
+            size is None or (max(map(abs, as_written[:1]), default=0) <= 100 and not draws.integer(0, 3))
+        ):
+            return Recipe(seed, as_written)
         values: list[int] = []
         for low, high in self._ranges:
             # Two times in three a parameter is taken for a size. It may as well be a bound on values.
@@ -111,7 +122,7 @@ class ProgramInputs:
         return Recipe(seed, tuple(values))
 
     def smaller(self, recipe: Recipe) -> Iterator[Recipe]:
-        """Each parameter from its plainest value upward, with many seeds for each; then other seeds alone."""
+        """Each parameter from its plainest value upward, round after round, with fresh seeds in each."""
         assert isinstance(recipe.values, tuple)
         values = recipe.values
         choices = []
@@ -124,15 +135,15 @@ class ProgramInputs:
             choices += [
                 (*values[:place], plain + sign * step, *values[place + 1 :]) for step in steps if 0 <= step < far
             ]
-        for choice, offset in itertools.product([*choices, values], range(_SEEDS_WHILE_SHRINKING)):
-            yield Recipe(recipe.seed + offset, choice)
+        for round, choice, offset in itertools.product(range(_ROUNDS), [*choices, values], range(_SEEDS_IN_A_ROUND)):
+            yield Recipe(recipe.seed + round * _SEEDS_IN_A_ROUND + offset, choice)
 
     async def make(self, recipes: Sequence[Recipe]) -> list[Blob | CallError]:
         steps = []
         for recipe in recipes:
             step = await self._generator.step(self._call(recipe))
             limits = replace(step.limits, output_bytes=64 * MIB)
-            if self.guessed:
+            if self._guessed:
                 limits = replace(limits, cpu_ms=_GUESSED_CALL_MS, wall_ms=2 * _GUESSED_CALL_MS)
             steps.append(replace(step, limits=limits, in_memory=True))
         made: list[Blob | CallError] = []
@@ -148,8 +159,11 @@ class ProgramInputs:
 
     def replay(self, found: Recipe, shrunk: Recipe) -> list[str]:
         entry = self._call(shrunk).entry
-        words = [entry.generator or "", *(entry.args or ()), "<<<", entry.input]
-        return ["--generator", shlex.join(words).replace(" '<<<' ", " <<< "), "--seed", str(shrunk.seed), "--no-shrink"]
+        spec = shlex.join([entry.generator or "", *(entry.args or ())])
+        if entry.input or not entry.args:
+            words = entry.input.split(" ") if entry.input else []
+            spec = f"{spec} <<< {shlex.join(words)}".rstrip()
+        return ["--generator", spec, "--seed", str(shrunk.seed), "--no-shrink"]
 
     def entry(self, recipe: Recipe, made: bytes) -> NewEntry:
         entry, seed = self._call(recipe)
