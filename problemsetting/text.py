@@ -81,6 +81,10 @@ def excerpt(data: bytes | str, lines: int = 6, *, tail: bool = False, width: int
     return "\n".join(shown)
 
 
+def last_line(text: str) -> str:
+    return text.rpartition("\n")[2]
+
+
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 

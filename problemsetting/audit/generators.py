@@ -16,7 +16,7 @@ from problemsetting.toolchain.roles import FormatSource, find_generator, formats
 _CALLS_REPEATED = 40
 # Far apart, since the first draws of some generators barely depend on a small change of seed.
 _OTHER_SEEDS = ("48611", "982451653", "1500450271")
-_CLOCK_TICK_SECONDS = 1.05
+CLOCK_TICK_SECONDS = 1.05
 
 
 async def audit_generators(context: Context) -> None:
@@ -57,7 +57,7 @@ async def _audit_one(context: Context, name: str, cases: list[Case]) -> None:
 async def _repeats(context: Context, generator: Generator, name: str, cases: list[Case]) -> bool:
     chosen = cases[:: -(-len(cases) // _CALLS_REPEATED)]
     first = {case: await generator.make(_call(case), f"generate {case.id}") for case in chosen}
-    await asyncio.sleep(_CLOCK_TICK_SECONDS)  # a seed taken from time(0) repeats within the same second
+    await asyncio.sleep(CLOCK_TICK_SECONDS)  # a seed taken from time(0) repeats within the same second
     differing = set()
 
     async def repeat(case: Case) -> None:

@@ -55,7 +55,22 @@ async def audit_input_checks(context: Context) -> None:
     if not context.roles.checks or not context.report.checked:
         return
     checks = await together(*(load_check(context, program) for program in context.roles.checks))
-    cases = small_spread([case for case in context.tests if case.id not in context.report.invalid], _TESTS_TRIED)
+    if passed := await let_through(
+        context, checks, [case for case in context.tests if case.id not in context.report.invalid]
+    ):
+        context.tell(
+            "warning",
+            "lax-input-check",
+            f"the input checks accept {', '.join(passed)}",
+            context.roles.checks[0].label,
+            excerpt="\n".join(passed.values()),
+            help="Read the input byte for byte to its end, as testlib does: scanf and split() forgive too much.",
+        )
+
+
+async def let_through(context: Context, checks: Sequence[InputCheck], valid_cases: Sequence[Case]) -> dict[str, str]:
+    """The kinds of damage that no check rejects, each with an example."""
+    cases = small_spread(valid_cases, _TESTS_TRIED)
     store = context.engine.store
     # Damage counts as let through only if it is on every test tried: on one, it may make another valid input.
     examples: dict[tuple[str, str], str] = {}
@@ -71,15 +86,7 @@ async def audit_input_checks(context: Context) -> None:
                 examples[kind, place] = f"{kind}, as in {_first_change(valid, data)} (from test {case.id})"
 
     await context.engine.each(cases, try_on)
-    if passed := {kind: example for (kind, place), example in examples.items() if (kind, place) not in caught}:
-        context.tell(
-            "warning",
-            "lax-input-check",
-            f"the input checks accept {', '.join(passed)}",
-            context.roles.checks[0].label,
-            excerpt="\n".join(passed.values()),
-            help="Read the input byte for byte to its end, as testlib does: scanf and split() forgive too much.",
-        )
+    return {kind: example for (kind, place), example in examples.items() if (kind, place) not in caught}
 
 
 async def _rejected(checks: Sequence[InputCheck], case: Case, damaged: Blob) -> bool:

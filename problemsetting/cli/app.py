@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from problemsetting.cli import audit, machine, new, report, show, stress
+from problemsetting.cli import audit, construct, machine, new, report, show, strength, stress
 from problemsetting.cli.flags import FLAGS, Flag
 from problemsetting.cli.parameters import complete_problem
 from problemsetting.diagnostics import BonError
@@ -58,6 +58,8 @@ def build_app() -> typer.Typer:
         report.report,
         stress.stress,
         stress.jen,
+        construct.construct,
+        strength.strength,
         machine.doctor,
         machine.clean,
     ):

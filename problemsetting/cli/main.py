@@ -10,7 +10,7 @@ from problemsetting.cli.session import Exit, conclude, refuse, work_on
 from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
 from problemsetting.views.style import Style
 
-COMMANDS = ("new", "audit", "show", "report", "stress", "jen", "doctor", "clean")
+COMMANDS = ("new", "audit", "show", "report", "stress", "jen", "construct", "strength", "doctor", "clean")
 _HELP = ("--help", "-help", "-h", "-?")
 _COMPLETION = ("--install-completion", "--show-completion")
 

@@ -13,6 +13,7 @@ from problemsetting.engine.step import CACHE_FOLDER, PROGRAM_FOLDER, Blob, Execu
 from problemsetting.engine.store import Store
 from problemsetting.process.command import Command, Ended, Ending
 from problemsetting.process.launcher import Launcher, Launchers
+from problemsetting.process.sandbox import confined, installation_of
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ class Runner:
         self._folder, self._store, self._launchers = folder, store, launchers
         self._environment = base_environment()
         self._working_folders: dict[tuple[int, str], Path] = {}
-        self._installed: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {}
+        self._installed: dict[str, tuple[tuple[str, ...], dict[str, str], Path]] = {}
         self._full_disk: OSError | None = None
 
     async def run(self, steps: Sequence[Step], slot: int) -> list[Outcome]:
@@ -84,7 +85,7 @@ class Runner:
         return folder
 
     async def _prepare(self, step: Step, cwd: Path) -> Command:
-        argv, env = self._install(step.executable)
+        argv, env, home = self._install(step.executable)
         if step.files:
             await sized(sum(blob.size for blob in step.files.values()), lambda: self._lay_out(step.files, cwd))
         stdin: bytes | Path | None = step.stdin.data
@@ -93,11 +94,13 @@ class Runner:
             stdin = Path(await sized(unread, lambda: self._store.path(step.stdin)))
         elif step.stdin.size > _BATCH_BYTES:
             self._store.copy_to(step.stdin, stdin := cwd.with_suffix(".stdin"))
-        return Command(
-            argv + step.args, env | {"TMPDIR": str(cwd)}, cwd, stdin, step.limits, step.executable.cwd or cwd
-        )
+        argv, runs_in = argv + step.args, step.executable.cwd or cwd
+        if step.executable.confined:
+            tool = installation_of(argv[0]) if step.executable.tool else []
+            argv = confined(argv, runs_in, [home, self._folder.precompiled, *tool, *step.executable.readable])
+        return Command(argv, env | {"TMPDIR": str(cwd)}, cwd, stdin, step.limits, runs_in)
 
-    def _install(self, executable: Executable) -> tuple[tuple[str, ...], dict[str, str]]:
+    def _install(self, executable: Executable) -> tuple[tuple[str, ...], dict[str, str], Path]:
         """Lay out a program's own files, once for all its runs."""
         if executable.key not in self._installed:
             home = Path(self._folder.temporary_path())
@@ -109,7 +112,7 @@ class Runner:
                 return text.replace(PROGRAM_FOLDER, str(home)).replace(CACHE_FOLDER, str(self._folder.root))
 
             env = self._environment | {name: expand(value) for name, value in executable.env.items()}
-            self._installed[executable.key] = tuple(map(expand, executable.command)), env
+            self._installed[executable.key] = tuple(map(expand, executable.command)), env, home
         return self._installed[executable.key]
 
     def _lay_out(self, files: Mapping[str, Blob], folder: Path) -> None:

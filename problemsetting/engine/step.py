@@ -55,11 +55,13 @@ class Executable:
     env: Mapping[str, str] = field(default_factory=dict)
     tool: str = ""  # the identity of the tool that `command` starts with; it stands for that path
     cwd: Path | None = None  # for a user's own command, which is never cached. Else it runs in a scratch folder
+    confined: bool = False  # a model wrote it
+    readable: tuple[Path, ...] = ()  # what else it may see, if it is confined
 
     @cached_property
     def key(self) -> str:
         command = self.command[1:] if self.tool else self.command
-        return digest_of(self.tool, command, digests(self.files), sorted(self.env.items()))
+        return digest_of(self.tool, command, digests(self.files), sorted(self.env.items()), self.confined)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,8 @@ from problemsetting.model.languages import split_words
 from problemsetting.process.command import MIB, Ending
 from problemsetting.stages.context import Context
 from problemsetting.stages.failures import describe_ending, stderr_excerpt, tool_advice
-from problemsetting.text import excerpt
+from problemsetting.stages.report import Case
+from problemsetting.text import excerpt, last_line
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.protocols import KATTIS_ACCEPTED
 from problemsetting.toolchain.roles import resolve_name
@@ -28,6 +29,11 @@ class Finding(NamedTuple):
     kattis: bool = False
     keywords: Sequence[str] = ()
     bounds: Sequence["Reach"] = ()
+
+    @property
+    def cause(self) -> str:
+        """In one line. A format's excerpt only points at the place."""
+        return self.complaint if not self.excerpt or self.excerpt.endswith("^") else last_line(self.excerpt)
 
 
 class Reach(NamedTuple):
@@ -82,6 +88,14 @@ class ProgramCheck:
             Reach(name, "min-value" in marks, "max-value" in marks, *ends.get(name, "??")) for name, marks in lines
         ]
         return Finding(kattis=kattis, keywords=keywords, bounds=bounds)
+
+
+async def kattis_checks(checks: Sequence[InputCheck], valid: Sequence[Case]) -> set[str]:
+    """Those that say 42 for a valid input, and so reject with 0. Only a valid input shows which they are."""
+    case = next((case for case in valid if case.input), None)
+    if not case or not case.input:
+        return set()
+    return {check.name for check in checks if (await check.examine(case.input, case.id.set, str(case.id))).kattis}
 
 
 def own_arguments(context: Context, check: str) -> dict[str, tuple[str, ...]]:

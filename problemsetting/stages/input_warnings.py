@@ -1,12 +1,14 @@
 """What is worth a warning in any set of tests, without an audit."""
 
 import re
+from pathlib import Path
 
 from problemsetting.diagnostics import Diagnostic
 from problemsetting.stages.context import Context, name_tests
 from problemsetting.stages.report import Case
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.references import code_only
+from problemsetting.toolchain.roles import FormatSource
 
 
 def warn_of_duplicates(context: Context) -> None:
@@ -23,22 +25,23 @@ def warn_of_duplicates(context: Context) -> None:
             context.tell("warning", "duplicate-test", message, copies[0], help=advice)
 
 
-def warn_of_rand(context: Context, generator: Program | None) -> None:
+def rand_call(generator: Program | FormatSource | None) -> tuple[Path, int, str] | None:
+    """The file, the line and the function, if it calls one whose numbers differ between systems."""
     # testlib refuses rand() itself.
-    if not generator or generator.language_name not in ("c", "cpp") or generator.testlib:
-        return
+    if not isinstance(generator, Program) or generator.language_name not in ("c", "cpp") or generator.testlib:
+        return None
     for name, source in generator.files.items():
         code = code_only(source)
         calls = list(re.finditer(rb"(?:(\w+)[ \t]+)?(?<![\w.>])(?:std::)?(rand|random_shuffle)\s*\(", code))
         if calls and all(call[1] in (None, b"return", b"else") for call in calls):  # else it defines its own
-            context.add(
-                Diagnostic(
-                    "warning",
-                    "generator-uses-rand",
-                    f"{generator.name} calls {calls[0][2].decode()}(), which gives other numbers on other systems",
-                    file=context.problem.workspace.label(generator.root / name),
-                    line=code.count(b"\n", 0, calls[0].start()) + 1,
-                    help="Use std::mt19937 or testlib's rnd, so that every machine makes the same tests.",
-                )
-            )
-            return
+            return generator.root / name, code.count(b"\n", 0, calls[0].start()) + 1, calls[0][2].decode()
+    return None
+
+
+def warn_of_rand(context: Context, generator: Program | None) -> None:
+    if found := rand_call(generator):
+        path, line, function = found
+        message = f"{path.name} calls {function}(), which gives other numbers on other systems"
+        advice = "Use std::mt19937 or testlib's rnd, so that every machine makes the same tests."
+        file = context.problem.workspace.label(path)
+        context.add(Diagnostic("warning", "generator-uses-rand", message, file=file, line=line, help=advice))

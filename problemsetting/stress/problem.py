@@ -99,4 +99,5 @@ async def _save(context: Context, found: Found, set_name: str) -> TestId:
             "too-large", "the finding is too large for the descriptor", help="Keep it with -o, as a hand-made test."
         )
     note = f"found by bon stress: {found.failure.contender.name} gets {found.failure.judgement.verdict}"
-    return await add_entries(context, set_name, [{**entry, "note": note}])
+    firsts = await add_entries(context, {set_name: [{**entry, "note": note}]})
+    return TestId(set_name, str(firsts[set_name]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import Blob, Outcome
 from problemsetting.model.names import TestId
-from problemsetting.stages.check_runs import InputCheck
+from problemsetting.stages.check_runs import InputCheck, kattis_checks
 from problemsetting.stages.context import Context
 from problemsetting.stages.inputs import InputStage
 from problemsetting.stages.io_folder import IoFolder
@@ -99,12 +99,9 @@ class Trial:
         return Failure(failure.contender, failure.case, judgement) if judgement.verdict is Verdict.TLE else None
 
     async def learn_protocols(self) -> None:
-        """A check that says 42 for valid inputs rejects with 0, and only a valid input shows which kind it is."""
-        if self._checks and (case := next(iter(self._context.all_tests), None)):
-            await InputStage(self._context, IoFolder(self._context)).look_at([case])
-            for check in self._checks if case.input else ():
-                if case.input and (await check.examine(case.input, case.id.set, str(case.id))).kattis:
-                    self._says_42.add(check.name)
+        first = self._context.all_tests[: bool(self._checks)]
+        await InputStage(self._context, IoFolder(self._context)).look_at(first)
+        self._says_42 = await kattis_checks(self._checks, first)
 
     async def complaint(self, given: Blob) -> str:
         """Why an input is not valid. Empty if it is."""

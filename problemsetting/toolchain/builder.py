@@ -3,8 +3,9 @@
 import errno
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
@@ -47,6 +48,7 @@ class Builder:
     def __init__(self, engine: Engine, workspace: Workspace) -> None:
         self._engine, self._workspace = engine, workspace
         self.tools = Tools(engine)
+        self.confined_when: list[Callable[[Path], bool]] = []  # a program whose path passes one is confined
         self.precompiler = Precompiler(engine)
 
     async def build(
@@ -101,13 +103,14 @@ class Builder:
         if not template:
             raise BonError("bad-settings", f"the language {program.language_name} has no run command")
         rest = _fill(template[1:], {**values, "flags": program.flags})
+        confined = any(applies(program.path) for applies in self.confined_when)
         if template[0] == "{compiler}":
             tool = await self.tools.compiler(program.language_name, program.language)
         elif template[0].startswith("{"):
-            return Executable((*_fill(template[:1], values), *rest))
+            return Executable((*_fill(template[:1], values), *rest), confined=confined)
         else:
             tool = await self.tools.named(template[:1], program.language_name)
-        return Executable((*tool.command, *rest), tool=tool.identity)
+        return Executable((*tool.command, *rest), tool=tool.identity, confined=confined)
 
     def _main_class(self, program: Program, made: Mapping[str, Blob]) -> str:
         classes = [

@@ -11,6 +11,7 @@ from problemsetting.engine.folder import size_limit_bytes
 from problemsetting.engine.tasks import together
 from problemsetting.model.languages import Language, split_words
 from problemsetting.process import machine
+from problemsetting.process.sandbox import sandbox_fault
 from problemsetting.resources import TESTLIB
 from problemsetting.text import format_size
 from problemsetting.toolchain.tools import Tools
@@ -39,6 +40,7 @@ async def examine_machine(engine: Engine, languages: Mapping[str, Language]) -> 
         Fact("wall time, output", True, "enforced while a program runs"),
         Fact("stack", not ceiling, f"at most {ceiling} MiB (ulimit -Hs)" if ceiling else "grows to the memory limit"),
         Fact("isolation", True, "limits, not a sandbox: programs run with your rights"),
+        Fact("construct --model", not (fault := sandbox_fault()), fault or "a model's code runs in bubblewrap"),
         Fact("cache", True, f"{used} of {limit}, in {engine.folder.root}"),
     ]
 

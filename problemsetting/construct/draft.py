@@ -1,0 +1,118 @@
+"""An agent's work, copied out of its reach and laid out as it would be in the problem."""
+
+import itertools
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from problemsetting.construct.scratch import GENERATORS, NEAR_MISSES, TESTS, VALIDATOR, WAIVED, Scratch
+from problemsetting.diagnostics import BonError
+from problemsetting.model.descriptor import Descriptor, Entry
+from problemsetting.model.descriptor_reader import read_entries
+from problemsetting.model.languages import language_of
+from problemsetting.model.names import any_case
+from problemsetting.model.workspace import Workspace
+from problemsetting.resources import TESTLIB
+from problemsetting.stages.context import Context
+from problemsetting.stages.report import Case, ProblemReport
+from problemsetting.text import read_text
+from problemsetting.toolchain.builder import Builder
+from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
+
+MAX_CANDIDATES = 1000
+
+
+@dataclass(frozen=True)
+class Draft:
+    context: Context  # of a problem that holds the work and nothing else
+    files: dict[str, bytes]  # by their paths in the problem
+    validator: Program
+    generators_folder: str
+    tests: list[Case]
+    near_misses: list[Case]
+    waived: dict[str, str]
+
+    def as_the_agent_knows_it(self, text: str) -> str:
+        inside = f"problems/{self.context.problem.name}/"
+        text = text.replace(f"{inside}checkers/", "").replace(self.validator.name, VALIDATOR).replace(inside, "")
+        return text.replace(f"{self.generators_folder}/", "")
+
+
+def read_draft(context: Context, scratch: Scratch, *, confined: bool) -> Draft:
+    work = scratch.deliverables()
+    if VALIDATOR not in work:
+        raise BonError("no-validator", f"there is no {VALIDATOR} yet", help="Step 1 of SKILL.md says how to write it.")
+    languages = context.settings.languages
+    sources = {
+        name.removeprefix(f"{GENERATORS}/"): data
+        for name, data in work.items()
+        if name.startswith(f"{GENERATORS}/")
+        and (language_of(name, languages) or name.endswith((*HEADER_ENDINGS, ".toml")))
+    }
+    folder = _free_name(context, "generators/{}/", sources)
+    validator_name = f"checkers/{_free_name(context, 'checkers/{}.cpp', {'': work[VALIDATOR]})}.cpp"
+    files = {f"generators/{folder}/{name}": data for name, data in sources.items()} | {validator_name: work[VALIDATOR]}
+
+    workspace = Workspace(Path(context.engine.folder.temporary_path()))
+    root = workspace.root / "problems" / context.problem.name
+    for name, data in (files | {name: work.get(name, b"") for name in (TESTS, NEAR_MISSES, WAIVED)}).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(data)
+    settings = replace(context.settings, main=None, sets={}, solutions={})
+    problem = replace(context.problem, workspace=workspace, folder=root, settings=settings, descriptor=None)
+    builder = Builder(context.engine, workspace)
+    builder.precompiler = context.builder.precompiler
+    if confined:
+        builder.confined_when.append(lambda _: True)
+    programs = {name: load_program(root / name, workspace, languages) for name in files if language_of(name, languages)}
+    for name, program in programs.items():
+        if any(path != TESTLIB and not path.is_relative_to(root) for path in program.read_from):
+            raise BonError("unsafe-path", f"{PurePosixPath(name).name} uses a file outside the scratch folder")
+    waived = dict(re.findall(r"(?m)^(C\d+):? *(\S.*)", read_text(root / WAIVED, WAIVED)))
+    inner = Context(problem, context.options, context.engine, builder, ProblemReport(problem.name))
+    return Draft(
+        inner,
+        files,
+        programs[validator_name],
+        folder,
+        _cases(root, TESTS, folder),
+        _cases(root, NEAR_MISSES, folder),
+        waived,
+    )
+
+
+def _free_name(context: Context, pattern: str, files: dict[str, bytes]) -> str:
+    """The first name under which these files overwrite nothing."""
+    for number in itertools.count(1):
+        name = "constructed" + (f"-{number}" if number > 1 else "")
+        paths = {
+            any_case(context.problem.folder, pattern.format(name) + relative): data for relative, data in files.items()
+        }
+        if all(not path.exists() or (path.is_file() and path.read_bytes() == data) for path, data in paths.items()):
+            break
+    return name
+
+
+def _cases(root: Path, file: str, folder: str) -> list[Case]:
+    listed = read_text(root / file, file).rstrip()
+    entries = read_entries(f'{{"{file}": {listed or "[]"}\n}}', file).get(file, [])
+    if sum(entry.tests for entry in entries) > MAX_CANDIDATES:
+        raise BonError("too-large", f"it lists more than {MAX_CANDIDATES:,} tests", file=file)
+    descriptor = Descriptor(file, {file: [_placed(entry, file, folder) for entry in entries]})
+    return [Case(test, call) for test, call in descriptor.calls()]
+
+
+def _placed(entry: Entry, file: str, folder: str) -> Entry:
+    if entry.premade or not entry.note.strip():
+        cause = (
+            "premade entries cannot be used here"
+            if entry.premade
+            else 'this entry needs a "note" that says why it exists'
+        )
+        raise BonError("bad-descriptor", cause, file=file, line=entry.line)
+    if entry.generator is None:
+        return entry
+    path = PurePosixPath(entry.generator.removeprefix(f"{GENERATORS}/"))
+    if path.is_absolute() or ".." in path.parts:
+        raise BonError("unsafe-path", f"{entry.generator} leads out of {GENERATORS}/", file=file, line=entry.line)
+    return entry._replace(generator=f"{folder}/{path}")

@@ -1,0 +1,56 @@
+"""What the gate makes of an agent's work."""
+
+from dataclasses import dataclass, field
+
+from problemsetting.diagnostics import Diagnostic
+from problemsetting.stages.report import Case
+
+
+@dataclass
+class Candidate:
+    case: Case
+    dropped: str = ""  # why, if it is
+    reached: list[str] = field(default_factory=list)  # such as "n max"
+    cpu_ms: int | None = None
+    answer_start: str = ""
+    name: str = ""  # once it is a test of the problem
+
+    @property
+    def note(self) -> str:
+        return self.case.call.entry.note if self.case.call else ""
+
+    @property
+    def line(self) -> int:
+        return self.case.call.entry.line if self.case.call else 0
+
+
+@dataclass
+class Findings:
+    """The work passes if there is no error."""
+
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    legal_inputs: int = 0
+    legal_from: str = ""
+    near_misses: list[tuple[str, str]] = field(default_factory=list)  # each note, with the validator's reason
+    waived: dict[str, str] = field(default_factory=dict)
+    candidates: list[Candidate] = field(default_factory=list)
+    unreached: list[str] = field(default_factory=list)
+    reference: str = ""
+    samples_matched: int = 0
+    agreeing: dict[str, int] = field(default_factory=dict)  # other solutions, with the tests that each finished
+    own_checks: list[str] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return not any(each.severity == "error" for each in self.diagnostics)
+
+    @property
+    def kept(self) -> list[Candidate]:
+        return [each for each in self.candidates if not each.dropped]
+
+    @property
+    def dropped(self) -> list[Candidate]:
+        return [each for each in self.candidates if each.dropped]
+
+    def fail(self, code: str, message: str, excerpt: str = "", help: str = "") -> None:
+        self.diagnostics.append(Diagnostic("error", code, message, excerpt=excerpt, help=help))

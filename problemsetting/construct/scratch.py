@@ -1,0 +1,152 @@
+"""The folder that an agent works in. An agent may have left anything there, so bon never writes through it."""
+
+import os
+import shlex
+import stat
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import platformdirs
+
+from problemsetting.construct.known import Known
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.step import PROGRAM_FOLDER, Blob, Step, digest_of
+from problemsetting.model.problem import Problem
+from problemsetting.resources import TEMPLATES, TESTLIB
+from problemsetting.stages.context import Context
+from problemsetting.text import to_bytes
+from problemsetting.toolchain.builder import Built
+from problemsetting.toolchain.roles import is_leftover
+from problemsetting.toolchain.tools import BUILD_LIMITS
+
+SKILL = TEMPLATES / "construct" / "SKILL.md"
+VALIDATOR, TESTS, NEAR_MISSES, WAIVED, GENERATORS = (
+    "validator.cpp",
+    "tests.json",
+    "near_misses.json",
+    "waived.txt",
+    "generators",
+)
+# In the sandbox `./check` cannot reach the problem. It prints this, and bon runs the check outside.
+CHECK_REQUEST = "BON_CHECK_REQUESTED"
+_MAX_FILES, _MAX_BYTES = 200, 32 << 20
+_SAMPLES_SHOWN = 20
+
+
+class Scratch:
+    """It is outside the workspace, away from the solutions, and outside the cache, so that it stays."""
+
+    def __init__(self, problem: Problem) -> None:
+        name = f"{problem.name}-{digest_of(str(problem.folder.resolve()))[:8]}"
+        self.home = platformdirs.user_state_path("bon", appauthor=False) / "construct" / name
+        self.folder = self.home / "work"
+        self._confined_mark = self.home / "confined"
+
+    @property
+    def confined(self) -> bool:
+        """Once a confined model has worked here, whatever finishes the work must confine its code too."""
+        return self._confined_mark.exists()
+
+    def confine(self) -> None:
+        self._confined_mark.touch()
+
+    def place(self, name: str, fill: Callable[[Path], object]) -> None:
+        """`fill` makes the file or folder elsewhere. Moving it in replaces a link; writing would follow one."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.home) as elsewhere:
+            fill(fresh := Path(elsewhere, "new"))
+            if os.path.lexists(self.folder / name):
+                os.replace(self.folder / name, Path(elsewhere, "old"))
+            os.replace(fresh, self.folder / name)
+
+    def write(self, name: str, content: str | bytes, mode: int = 0o644) -> None:
+        def fill(path: Path) -> None:
+            path.write_bytes(to_bytes(content) if isinstance(content, str) else content)
+            path.chmod(mode)
+
+        self.place(name, fill)
+
+    def write_tree(self, name: str, files: Mapping[str, Blob], context: Context) -> None:
+        def fill(folder: Path) -> None:
+            folder.mkdir()
+            for relative, blob in files.items():
+                (folder / relative).parent.mkdir(parents=True, exist_ok=True)
+                context.engine.store.copy_to(blob, folder / relative)
+                (folder / relative).chmod(0o755)
+
+        self.place(name, fill)
+
+    def install(self, name: str, built: Built, files: Mapping[str, Blob], context: Context) -> None:
+        """Make `./name` run a built program."""
+        self.write_tree(f".{name}", files, context)
+        settings = (f"{key}={value}" for key, value in built.executable.env.items())
+        words = [
+            word.replace(PROGRAM_FOLDER, str(self.folder / f".{name}"))
+            for word in (*settings, *built.executable.command)
+        ]
+        if words[-1].endswith(".py") and f"{built.program.main}c" in files:
+            words[-1] += "c"
+        self.write(name, f'#!/bin/sh\nulimit -s 1048576 2>/dev/null\nexec env {shlex.join(words)} "$@"\n', 0o755)
+
+    def deliverables(self) -> dict[str, bytes]:
+        """What the agent wrote. Raises BonError for anything but plain files of a modest size."""
+        found: dict[str, bytes] = {}
+        for path in (
+            each for name in (VALIDATOR, TESTS, NEAR_MISSES, WAIVED, GENERATORS) for each in _walk(self.folder / name)
+        ):
+            name, status = path.relative_to(self.folder).as_posix(), path.lstat()
+            if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
+                raise BonError("unsafe-path", f"{name} is a link, or no plain file", help="Put a real file there.")
+            if len(found) >= _MAX_FILES or sum(map(len, found.values())) + status.st_size > _MAX_BYTES:
+                raise BonError("too-large", f"the work is more than {_MAX_FILES} files or {_MAX_BYTES >> 20} MiB")
+            found[name] = path.read_bytes()
+        return found
+
+
+def _walk(path: Path, depth: int = 0) -> Iterator[Path]:
+    if path.is_dir() and not path.is_symlink() and depth < 8:
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith((".", "__pycache__")) and not is_leftover(child.name):
+                yield from _walk(child, depth + 1)
+    elif os.path.lexists(path):
+        yield path
+
+
+async def prepare(context: Context, known: Known, scratch: Scratch, *, show_reference: bool, in_sandbox: bool) -> None:
+    """Lay out what an agent starts from. Work that is already there stays."""
+    scratch.write("SKILL.md", SKILL.read_bytes())
+    scratch.write("testlib.h", TESTLIB.read_bytes())
+    scratch.write(f"statement{known.statement_path.suffix.lower()}", known.statement)
+    scratch.write("constraints.txt", "".join(f"{number}: {text}\n" for number, text in known.constraints.items()))
+    shown = list(dict.fromkeys([*known.samples, *sorted(known.legal, key=lambda case: case.size)[:3]]))[:_SAMPLES_SHOWN]
+    pairs = (
+        (number, ending, blob)
+        for number, case in enumerate(shown, 1)
+        for ending, blob in ((".in", case.input), (".out", case.answer))
+    )
+    scratch.write_tree("samples", {f"{number}{ending}": blob for number, ending, blob in pairs if blob}, context)
+    if not os.path.lexists(scratch.folder / GENERATORS):
+        (scratch.folder / GENERATORS).mkdir()
+    command = shlex.join([sys.executable, "-m", "problemsetting", "construct", context.problem.name, "--check"])
+    outside = f"cd {shlex.quote(str(context.problem.workspace.root))} && exec {command}"
+    scratch.write("check", f"#!/bin/sh\n{f'echo {CHECK_REQUEST}' if in_sandbox else outside}\n", 0o755)
+    if main := context.roles.main:
+        built = await context.build_solution(main.program)
+        scratch.install("reference", built, await _without_source(context, built), context)
+        if show_reference:
+            scratch.write(f"reference_source{main.program.path.suffix}", main.program.source)
+
+
+async def _without_source(context: Context, built: Built) -> Mapping[str, Blob]:
+    """A Python reference goes as bytecode."""
+    if built.program.language_name != "python":
+        return built.executable.files
+    tool = await context.builder.tools.compiler("python", built.program.language)
+    compiler = replace(
+        built.executable, command=(*tool.command, "-I", "-OO", "-m", "compileall", "-b", "-q", "."), files={}
+    )
+    step = Step(compiler, BUILD_LIMITS, files=built.executable.files, keep=("**/*.pyc",))
+    return (await context.engine.run(step, f"compile {built.program.name}")).files

@@ -1,0 +1,87 @@
+"""A model's shell: each command runs in the scratch folder, under limits, and confined unless the user says not."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from problemsetting.construct.findings import Findings
+from problemsetting.construct.gate import Gate
+from problemsetting.construct.model import SUBMIT, Budget
+from problemsetting.construct.scratch import CHECK_REQUEST, VALIDATOR, Scratch
+from problemsetting.engine.step import Executable, Step
+from problemsetting.process.command import MIB, Ending, Limits
+from problemsetting.process.sandbox import installation_of
+from problemsetting.stages.context import Context
+from problemsetting.stages.failures import describe_ending
+from problemsetting.text import shorten
+
+_LIMITS = Limits(cpu_ms=120_000, wall_ms=120_000, memory_mib=4096, stack_mib=1024, output_bytes=64 * MIB)
+_SHOWN_AT_EACH_END = 4000
+_MAX_COMMAND_BYTES = 120_000
+
+
+class ModelShell:
+    """`describe` words the gate's findings. Until `validator_done`, only the validator is asked for."""
+
+    def __init__(
+        self,
+        context: Context,
+        scratch: Scratch,
+        gate: Gate,
+        budget: Budget,
+        describe: Callable[[Findings], str],
+        *,
+        confined: bool,
+    ) -> None:
+        self._context, self._scratch, self._gate, self._budget = context, scratch, gate, budget
+        self._describe, self._confined = describe, confined
+        self.validator_done = False
+
+    async def __call__(self, command: str) -> tuple[int, str, bool]:
+        self._budget.doing = "$ " + shorten(command.strip().partition("\n")[0], 100)
+        script = command.encode("utf-8", "replace").decode()
+        if "\0" in script or len(script.encode()) > _MAX_COMMAND_BYTES:
+            return 1, "The command is too long, or holds a NUL.", False
+        step = Step(await self._executable(), _LIMITS, ("-c", f"exec 2>&1\n{script}"), in_memory=True)
+        outcome = await self._context.engine.run_afresh(step, "the model's command")
+        output = _ends((outcome.stdout.data or b"") + outcome.stderr)
+        if outcome.ending is not Ending.EXITED:
+            return 1, f"{output}\nThe command {describe_ending(outcome, _LIMITS)}.", False
+        lines = output.split("\n")
+        if SUBMIT not in lines and CHECK_REQUEST not in lines:
+            return outcome.code, output, False
+        findings = await self._gate.run(validator_only=not self.validator_done)
+        rest = "\n".join(line for line in lines if line not in (SUBMIT, CHECK_REQUEST))
+        # What only the setter can mend is no reason to keep the model going.
+        hopeless = any(each.code == "reference-wrong" for each in findings.diagnostics)
+        return (
+            int(not findings.passed),
+            rest + self._describe(findings),
+            hopeless or (findings.passed and SUBMIT in lines),
+        )
+
+    async def _executable(self) -> Executable:
+        context = self._context
+        tools = [
+            await context.builder.tools.compiler(name, context.settings.languages[name]) for name in ("python", "cpp")
+        ]
+        programs = [*(tool.command[0] for tool in tools), sys.executable]
+        readable = [folder for program in programs for folder in installation_of(program)]
+        if self.validator_done:  # so that it cannot be loosened to let a test through
+            readable.append(self._scratch.folder / VALIDATOR)
+        path = os.pathsep.join([*(str(Path(program).parent) for program in programs), "/usr/bin", "/bin"])
+        environment = {"PATH": path, "PYTHONHASHSEED": "0"}
+        return Executable(
+            ("/bin/bash",), env=environment, cwd=self._scratch.folder, confined=self._confined, readable=tuple(readable)
+        )
+
+
+def _ends(printed: bytes) -> str:
+    if (left_out := len(printed) - 2 * _SHOWN_AT_EACH_END) > 0:
+        printed = b"%s\n[%d bytes left out]\n%s" % (
+            printed[:_SHOWN_AT_EACH_END],
+            left_out,
+            printed[-_SHOWN_AT_EACH_END:],
+        )
+    return printed.decode("utf-8", "replace")

@@ -1,0 +1,40 @@
+"""Confine a command with bubblewrap: no network, no home folder, no variables but those given."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_HOW_TO_GET_IT = "Install bubblewrap (Debian, Ubuntu: apt install bubblewrap). It needs Linux, with user namespaces."
+
+
+def sandbox_fault() -> str:
+    """Why nothing can be confined here, and what to do. Empty if all is well."""
+    if not shutil.which("bwrap"):
+        return f"bwrap is missing. {_HOW_TO_GET_IT}"
+    done = subprocess.run(
+        confined(["/bin/sh", "-c", ":"], Path("/usr"), [Path("/usr")]), capture_output=True, text=True
+    )
+    return f"bwrap fails: {done.stderr.strip()}. {_HOW_TO_GET_IT}" if done.returncode else ""
+
+
+def installation_of(program: str) -> list[Path]:
+    """The folders that a tool outside the system's own needs, such as a Python's `bin` and `lib`."""
+    prefixes = {Path(path).parent.parent for path in (program, os.path.realpath(program))}
+    outside = (
+        prefix for prefix in prefixes if not prefix.is_relative_to("/usr") and not Path.home().is_relative_to(prefix)
+    )
+    parts = ("bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg")
+    return sorted(prefix / part for prefix in outside for part in parts)
+
+
+def confined(argv: Sequence[str], cwd: Path, readable: Iterable[Path]) -> tuple[str, ...]:
+    """`cwd` is the only folder that can be written to, less what of it is in `readable`."""
+    words = [shutil.which("bwrap") or "bwrap", *_ISOLATION, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    words += ["--bind", str(cwd), str(cwd)]
+    for path in map(str, (*_SYSTEM, *Path("/etc").glob("java*"), *readable)):
+        words += ["--ro-bind-try", path, path]
+    return (*words, "--setenv", "HOME", "/tmp", "--setenv", "TMPDIR", "/tmp", "--chdir", str(cwd), "--", *argv)
