@@ -102,6 +102,7 @@ class Space:
         self.root.mkdir()
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
         self.env = os.environ | {"BON_CACHE_DIR": str(self.cache), "BON_PRECOMPILE": "0", "PATH": path}
+        self.env["XDG_STATE_HOME"] = str(folder / "state")
 
     def path(self, name):
         return self.root / name[1:] if name.startswith("/") else self.root / "problems/a" / name

@@ -34,6 +34,7 @@ class Findings:
     near_misses: list[tuple[str, str]] = field(default_factory=list)  # each note, with the validator's reason
     waived: dict[str, str] = field(default_factory=dict)
     candidates: list[Candidate] = field(default_factory=list)
+    reached_before: set[str] = field(default_factory=set)  # by the samples and the existing tests
     unreached: list[str] = field(default_factory=list)
     reference: str = ""
     samples_matched: int = 0

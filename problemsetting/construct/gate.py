@@ -93,8 +93,8 @@ class Gate:
                     candidate.dropped = f"{who} rejects it: {finding.cause}"
                     return
                 for bound in finding.bounds if check is validator else ():
-                    ends.update((f"{bound.name} min", f"{bound.name} max"))
-                    candidate.reached += [f"{bound.name} min"] * bound.at_min + [f"{bound.name} max"] * bound.at_max
+                    ends.update(bound.ends)
+                    candidate.reached += (end for end, hit in bound.ends.items() if hit)
 
         async def repeat(candidate: Candidate) -> None:
             try:
@@ -117,7 +117,9 @@ class Gate:
                 if each is not main and each.suffix in (Suffix.AC, Suffix.BRUTE)
             ]
             await together(*(self._cross_check(each, findings) for each in others if final))
-        findings.unreached = sorted(ends - {end for each in findings.kept for end in each.reached})
+        findings.unreached = sorted(
+            ends - findings.reached_before - {end for each in findings.kept for end in each.reached}
+        )
         if not findings.kept:
             findings.fail(
                 "nothing-constructed",
@@ -146,7 +148,10 @@ class Gate:
             if judgement.verdict is not Verdict.AC:
                 advice = f"{judgement.help} The setter must mend the solution, the sample or the settings.".strip()
                 findings.fail(
-                    "reference-wrong", f"{main.name} gets {judgement.verdict} on {sample.id}", judgement.details, advice
+                    "reference-wrong",
+                    f"the reference, {main.name}, gets {judgement.verdict} on {sample.id}",
+                    judgement.details,
+                    advice,
                 )
 
         async def answer(candidate: Candidate) -> None:

@@ -67,10 +67,11 @@ class Model:
         missing = litellm.validate_environment(name)["missing_keys"]
         if missing and not api_base:
             raise BonError("no-key", f"{name} needs a key", help=f"Set {' and '.join(missing)} in the environment.")
-        settings: dict[str, Any] = {"timeout": min(600, budget.max_seconds), "max_retries": 0, "drop_params": True}
+        settings: dict[str, Any] = {"timeout": 600, "max_retries": 0, "drop_params": True}
         if api_base:
             settings |= {"api_base": api_base} | ({"api_key": "none"} if missing else {})
         self._model = get_model(name, {"model_kwargs": settings, "cost_tracking": "ignore_errors"})
+        budget.started = time.monotonic()  # importing takes seconds, which are not the model's
         self._budget, self.transcript, self._tasks = budget, home / "transcript.json", list[Any]()
         for library in ("litellm_model", "minisweagent", "LiteLLM"):
             logger = logging.getLogger(library)

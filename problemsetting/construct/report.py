@@ -47,7 +47,7 @@ def _lines(problem: str, validator: str, findings: Findings) -> Iterator[str]:
         yield "- That the answers are right: no second solution has confirmed them."
     yield "- That the tests are strong. `bon strength` measures that against wrong solutions."
     if findings.unreached:
-        yield f"- These bounds are reached by no constructed test: {_plain(', '.join(findings.unreached))}."
+        yield f"- These bounds are reached by no test: {_plain(', '.join(findings.unreached))}."
     yield from (
         f"- {number} has no near miss. The agent's reason: {_plain(why)}" for number, why in findings.waived.items()
     )

@@ -46,7 +46,7 @@ def _labelled_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
         elif (
             _EXAMPLES.fullmatch(words)
             or _OTHER_HEADING.fullmatch(words)
-            or (words and re.match(r"#+ |\\(sub)*section", line))
+            or (words and re.match(r"#+ \w{3}|\\(sub)*section", line))
         ):
             in_examples, body = in_examples or bool(_EXAMPLES.fullmatch(words)), []
         elif fenced or line.strip() != "Copy":

@@ -45,6 +45,7 @@ async def gate_validator(draft: Draft, known: Known, validator: InputCheck, make
     async def try_legal(case: Case) -> None:
         if case.input and len(refusals) < _SHOWN:
             finding = await validator.examine(case.input, case.id.set, str(case.id))
+            findings.reached_before.update(end for bound in finding.bounds for end, hit in bound.ends.items() if hit)
             if finding.complaint:
                 refusals[case] = f"{case.id}: {finding.excerpt or finding.complaint}"
 
@@ -79,7 +80,7 @@ async def _gate_near_misses(
             faults[case] = f"its generator {error} {error.excerpt}"
             return
         if finding.complaint and not finding.broke:
-            reasons[case] = finding.cause
+            reasons[case] = finding.cause.removeprefix("FAIL ")
         else:
             faults[case] = finding.complaint or "it is accepted"
 

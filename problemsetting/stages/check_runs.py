@@ -45,6 +45,10 @@ class Reach(NamedTuple):
     low: str
     high: str
 
+    @property
+    def ends(self) -> dict[str, bool]:
+        return {f"{self.name} min": self.at_min, f"{self.name} max": self.at_max}
+
 
 class InputCheck(Protocol):
     name: str

@@ -142,8 +142,12 @@ def _first_mismatch(answer: Chunks, output: Chunks, mode: CompareMode, tolerance
 
 
 def _close(want: bytes, got: bytes, tolerance: float | None) -> bool:
-    """Only an answer with a point or an exponent is a real number: integers must match exactly."""
-    return tolerance is not None and not _INTEGER.fullmatch(want) and _error(want, got) <= tolerance + 1e-15
+    """Only an answer with a point or an exponent is a real number: an integer allows no error."""
+    if tolerance is None:
+        return False
+    if _INTEGER.fullmatch(want):
+        return b"." in got and got.rstrip(b"0") == want + b"."
+    return _error(want, got) <= tolerance + 1e-15
 
 
 def _error(want: bytes, got: bytes) -> float:

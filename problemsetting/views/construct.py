@@ -34,7 +34,8 @@ def findings_lines(findings: Findings, style: Style) -> Iterator[str]:
     if findings.unreached:
         yield style(f"Bounds that no test reaches: {', '.join(findings.unreached)}", "yellow")
     yield from diagnostic_lines(findings.diagnostics, style)
-    yield style("The check passes.", "green") if findings.passed else style("The check fails.", "red")
+    loose = ", but see to the dropped tests and unreached bounds" * bool(findings.dropped or findings.unreached)
+    yield style(f"The check passes{loose}.", "green") if findings.passed else style("The check fails.", "red")
 
 
 def findings_text(findings: Findings) -> str:

@@ -1,0 +1,210 @@
+"""The gate, through --prepare and --finalize, and a user's own agent."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pexpect
+import pytest
+from agent_work import STATEMENT, STEP_ONE, STEP_TWO, TESTLIB_VALIDATOR, TESTS, VALIDATOR, as_script
+from harness import BON, CORRECT, needs
+
+from problemsetting.construct.statement import find_inequalities, find_samples
+
+pytestmark = needs("g++")
+
+
+@pytest.fixture
+def prepared(space):
+    def prepared(changes=None, *args):
+        if not space.path("statement.md").exists():
+            space.write("statement.md", STATEMENT)
+        folder = Path(space.text("construct", "a", "--prepare", *args).out.strip())
+        for name, content in (STEP_ONE | STEP_TWO | (changes or {})).items():
+            (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        return folder
+
+    return prepared
+
+
+def test_from_a_statement_to_an_ordinary_problem(space, prepared):
+    space.edit("generators/descriptor.json", '"1": [', '"1": [ // mine')
+    space.write("solutions/sum-ac.py", "# a secret remark\n" + CORRECT)
+    space.write("solutions/other-brute.py", CORRECT)
+    space.write("solutions/x-wa.py", "print(0)  # a wrong one")
+    space.write("REPORT.md", "mine")
+    folder = prepared({"validator.cpp": TESTLIB_VALIDATOR})
+    before = space.files("")
+    seen = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert b"secret remark" not in seen and b"a wrong one" not in seen and b"input().split()" not in seen
+    assert subprocess.check_output(["./reference"], input=b"2 3\n", cwd=folder) == b"5\n"
+    checked = subprocess.check_output(["./check"], cwd=folder, env=space.env, text=True)
+    assert "4 tests pass" in checked and "no test reaches: b min" in checked
+    assert subprocess.run(["./validator"], input=b"2 300\n", cwd=folder, capture_output=True).returncode == 3
+    assert space.files("") == before
+
+    result = space.bon("construct", "a", "--finalize").json
+    assert (result["folder"], result["added"]) == (str(folder), [f"constructed/{number}" for number in range(1, 5)])
+    assert all(space.files("")[name] == content for name, content in before.items() if "descriptor" not in name)
+    assert "// mine" in space.read("generators/descriptor.json")
+    assert [space.read(f"io/{name}") for name in ("sample/1.in", "constructed/4.in", "constructed/4.sol")] == [
+        "4 5\n",
+        "7 52\n",
+        "59\n",
+    ]
+    report = space.read("REPORT-2.md")
+    assert "| constructed/1 | the largest | 8 B | a max, b max |" in report and "a \\| few" in report
+    assert "other-brute.py agrees on 4 tests" in report and "UNVERIFIED" not in report
+    assert space.bon().problem["inputs_written"] == []
+
+    after = space.files("")
+    assert space.bon("construct", "a", "--finalize", code=1).codes == ["nothing-constructed"]
+    assert space.files("") == after
+
+
+def entries(*more):
+    return {"tests.json": [*TESTS, *more]}
+
+
+@pytest.mark.parametrize(
+    ("changes", "code"),
+    [
+        ({"validator.cpp": VALIDATOR.replace("a < 1", "a < 5")}, "validator-too-strict"),
+        ({"validator.cpp": VALIDATOR.replace("b > 100", "b > 999")}, "validator-too-loose"),
+        ({"validator.cpp": VALIDATOR.replace("if (strcmp", "if (0 && strcmp")}, "validator-too-loose"),
+        ({"validator.cpp": "int main() {"}, "compile-error"),
+        ({"near_misses.json": [{"input": "0 1", "note": "C1"}]}, "near-miss-missing"),
+        ({"tests.json": []}, "nothing-constructed"),
+        (entries({"input": "3 3"}), "bad-descriptor"),
+        (entries({"generator": "../../x.py", "note": "n"}), "unsafe-path"),
+        ({"validator.cpp": VALIDATOR + f'#if 0\n#include "{__file__}"\n#endif'}, "unsafe-path"),
+    ],
+    ids=range(9),
+)
+def test_work_that_fails_the_gate_changes_nothing(space, prepared, changes, code):
+    folder = prepared(changes)
+    before = space.files("")
+    assert space.bon("construct", "a", "--finalize", code=1).codes == [code]
+    assert space.files("") == before
+    assert (folder / "tests.json").exists()
+
+
+@pytest.mark.parametrize("name", ["generators/linked.py", "tests.json"])
+def test_links_are_refused_and_never_written_through(space, prepared, name):
+    space.write("/outside.py", "print(1, 1)")
+    folder = prepared()
+    for link in (name, "SKILL.md", "validator"):
+        (folder / link).unlink(missing_ok=True)
+        (folder / link).symlink_to(space.path("/outside.py"))
+    space.bon("construct", "a", "--prepare")
+    assert space.bon("construct", "a", "--finalize", code=1).codes == ["unsafe-path"]
+    assert space.read("/outside.py") == "print(1, 1)"
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "code"),
+    [("sum-ac.py", "print(8)", "reference-wrong"), ("x-brute.py", "print(9)", "solutions-disagree")],
+)
+def test_the_reference_is_checked(space, prepared, name, source, code):
+    space.write(f"solutions/{name}", source)
+    prepared()
+    assert space.bon("construct", "a", "--finalize", code=1).codes == [code]
+
+
+def test_what_is_dropped_and_why(space, prepared):
+    space.write("checkers/own.py", "assert input() != '7 51'")
+    space.write("solutions/sum-ac.py", "a, b = map(int, input().split()); print(a + b + 0 // (a - 13))")
+    extra = [{"input": given, "note": "n"} for given in ("1 10", "100 100", "101 1", "13 1")]
+    extra += [{"generator": "clock.py", "note": "n"}, {"generator": "gen.py", "note": "n"}]
+    clock = "import time; now = time.time_ns() // 10**7; print(now % 100 + 1, now // 100 % 100 + 1)"
+    prepared(entries(*extra) | {"generators/clock.py": clock})
+    result = space.bon("construct", "a", "--finalize", "--set", "2")
+    assert (result.json["added"], result.codes) == (["2/2", "2/3", "2/4"], ["reference-fails"])
+    assert [space.read(f"io/2/{number}.in") for number in (3, 4)] == ["7 50\n", "7 52\n"]
+    for why in (
+        "the setter's own.py rejects",
+        "same as test 1/1",
+        "same as an earlier",
+        "out of range",
+        "gets RE",
+        "other bytes",
+        "bad layout",
+    ):
+        assert why in space.read("REPORT.md")
+
+
+def test_with_no_samples_and_no_reference(space, prepared):
+    space.write("statement.md", STATEMENT.partition("## Sample")[0])
+    space.path("solutions/sum-ac.py").unlink()
+    assert not (prepared() / "reference").exists()
+    assert space.bon("construct", "a", "--finalize").codes == ["unverified"]
+    assert "UNVERIFIED" in space.read("REPORT.md")
+    assert ("constructed/1.in" in space.files(), "constructed/1.sol" in space.files()) == (True, False)
+
+
+def test_official_inputs_override_the_samples_and_the_source_can_be_shown(space, prepared):
+    space.write("official_in/big.in", "1000 1\r\n".encode("utf-16"))
+    assert (prepared(None, "--show-reference") / "reference_source.py").read_text() == CORRECT
+    assert (
+        "official_in/big.in"
+        in space.bon("construct", "a", "--check", code=1).diagnostic("validator-too-strict")["excerpt"]
+    )
+
+
+def test_what_stops_it_at_once(space):
+    assert space.bon("construct", "a", code=2).codes == ["usage"]
+    assert space.bon("construct", "a", "--prepare", code=1).codes == ["no-statement"]
+    space.write("statement.md", STATEMENT)
+    assert space.bon("construct", "a", "--finalize", code=1).codes == ["not-prepared"]
+    assert space.bon("construct", "a", "--agent", "no-such-agent", code=2).codes == ["missing-tool"]
+
+
+def test_the_users_own_agent_in_a_terminal(space):
+    space.write("statement.md", STATEMENT)
+    asking = (
+        'test -t 0 && test -f SKILL.md || exit\necho "$1 $MY_API_KEY Go on?"; read reply; test "$reply" = yes || exit\n'
+    )
+    space.write("/agent.sh", asking + as_script(STEP_ONE | STEP_TWO))
+    args = [*BON[1:], "construct", "a", "--agent", f"sh '{space.path('/agent.sh')}'"]
+    child = pexpect.spawn(
+        BON[0], args, cwd=space.root, env=space.env | {"TERM": "xterm", "MY_API_KEY": "sk-very-secret"}, timeout=90
+    )
+    child.expect(r"Read SKILL.md.*Go on\?")
+    child.sendline("yes")
+    child.expect("Added 4 tests")
+    child.expect(pexpect.EOF)
+    assert child.wait() == 0
+    assert "[MY_API_KEY] Go on?" in next(Path(space.env["XDG_STATE_HOME"]).rglob("transcript.txt")).read_text()
+
+
+def test_an_agent_that_runs_out_of_time(space):
+    space.write("statement.md", STATEMENT)
+    result = space.bon("construct", "a", "--agent", "sh -c 'sleep 1000'", "--max-minutes", "0.01", code=1)
+    assert result.codes == ["agent-failed", "no-validator"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Input\nN\n\nOutput\nIt.\n\nSample Input 1\nCopy\n2\n1 2\nSample Output 1\nCopy\n3\n\nSince 1+2=3.\n\nSample Input 2\n0\nSample Output 2\nno",
+        "### Input\n```\nN\n```\n### Sample Input 1\n```text\n2\n1 2\n```\n### Sample Output 1\n```\n3\n```\nWhy.\n### Sample Input 2\n```\n0\n```\n### Sample Output 2\n```\nno\n```",
+        "Input\nA number.\nOutput\nIt.\nExamples\ninputCopy\n2\n1 2\noutputCopy\n3\nInput\n0\nOutput\nno\nNote\nIn the first one.",
+        "## Examples\n\n**Input:**\n\n    2\n    1 2\n\n**Output:**\n\n    3\n\n**Input:**\n\n    0\n\n**Output:**\n\n    no\n\n## Scoring\nAll.",
+        "\\InputFile\nN\n\\begin{example}\n\\exmp{2\n1 2\n}{3\n}%\n\\exmp{0}{no}%\n\\end{example}",
+        "\\section*{Input}\nN\n\\section*{Sample Input 1}\n\\begin{verbatim}\n2\n1 2\n\\end{verbatim}\n\\section*{Sample Output 1}\n\\begin{verbatim}\n3\n\\end{verbatim}\n\\subsection*{Sample Input 2}\n0\n\\subsection*{Sample Output 2}\nno",
+    ],
+    ids=["atcoder text", "atcoder markdown", "codeforces", "indented", "polygon", "kattis tex"],
+)
+def test_samples_are_found(statement):
+    assert find_samples(statement) == [("2\n1 2\n", "3\n"), ("0\n", "no\n")]
+
+
+def test_a_grid_is_not_taken_for_a_heading():
+    assert find_samples("Sample Input 1\n2\n# #\n# a\nSample Output 1\n0") == [("2\n# #\n# a\n", "0\n")]
+
+
+def test_inequalities_come_from_the_parts_about_the_input():
+    assert find_inequalities(STATEMENT) == ["1 \\le a \\le 100", "1 \\le b \\le 100"]
+    assert find_inequalities("If x < 3.\nConstraints\n- 1 \u2264 N \u2264 10^5\nInput\nN\nOutput\nk <= 7") == [
+        "1 \u2264 N \u2264 10^5"
+    ]
