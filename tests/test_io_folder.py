@@ -1,5 +1,6 @@
 """Nothing stale, nothing lost."""
 
+import hashlib
 import json
 import shutil
 
@@ -305,6 +306,22 @@ def test_an_unreadable_record_stops_all_changes(space, record, code):
     space.describe({"1": []})
     assert space.bon(code=1).codes == [code]
     assert space.files() == BUILT
+
+
+def test_a_record_of_format_1_opens(space):
+    """Users have committed records like this one. Every release must read it."""
+    given, answer = (hashlib.sha256(data).hexdigest() for data in (b"9 9\n", b"0\n"))
+    files = {
+        "1/1.in": {"by": "bon", "sha256": given, "recipe": "0123456789abcdef"},
+        "1/1.sol": {"by": "bon", "sha256": answer, "input": given, "stand_in": "old.py"},
+        "1/2.in": {"by": "hand"},
+        "1/2.sol": {"by": "hand", "sha256": answer, "input": given},
+    }
+    for name in files:
+        space.write(f"io/{name}", "9 9\n" if name.endswith(".in") else "0\n")
+    space.write("io/.bon.json", json.dumps({"format": 1, "files": files}))
+    assert space.bon("-generateOutput", code=1).codes == ["hand-made-in-the-way", "answer-disputed", "answers-restored"]
+    assert (space.read("io/1/1.sol"), space.read("io/1/2.sol")) == ("11\n", "0\n")
 
 
 def test_a_run_killed_between_writing_a_file_and_recording_it(space):

@@ -1,65 +1,23 @@
-"""The `bon` command. The main job runs hundreds of times a day, so it starts without importing typer."""
+"""The `bon` command's entry point. It imports the rest late, so that even an instant Ctrl-C ends quietly."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
 
-from problemsetting import __version__
-from problemsetting.cli.flags import parse_job
-from problemsetting.cli.session import Exit, conclude, refuse, work_on
-from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
-from problemsetting.views.style import Style
-
-COMMANDS = ("new", "audit", "show", "report", "stress", "jen", "construct", "strength", "doctor", "clean")
-_HELP = ("--help", "-help", "-h", "-?")
-_COMPLETION = ("--install-completion", "--show-completion")
-
 
 def main() -> NoReturn:
+    # Most of what bon allocates lives to the end, and looking for cycles in it so often costs a tenth of a short run.
+    gc.set_threshold(20_000)
     try:
-        sys.exit(_run(sys.argv[1:]))
+        from problemsetting.cli.dispatch import run
+
+        code = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        code = 130
     except BrokenPipeError:
         # The reader, such as `head`, has gone. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(Exit.PROBLEM)
-
-
-def _run(argv: list[str]) -> int:
-    json = any(word.lower() in ("--json", "-json") for word in argv)
-    try:
-        return _dispatch(argv)
-    except BrokenPipeError:
-        raise
-    except (BonError, OSError) as error:
-        refuse(diagnose(error), json=json)
-        return Exit.CANNOT_START
-    except KeyboardInterrupt:
-        refuse(Diagnostic("error", "interrupted", "stopped; every file is whole, and finished work is kept"), json=json)
-        return Exit.INTERRUPTED
-
-
-def _dispatch(argv: list[str]) -> int:
-    first = argv[0] if argv else ""
-    if first == "--version":
-        Style(sys.stdout).write([f"bon {__version__}"])
-        return Exit.OK
-    wants_help = any(word.lower() in _HELP for word in argv)
-    if first in COMMANDS + _COMPLETION or wants_help or "_BON_COMPLETE" in os.environ:
-        from problemsetting.cli.app import run_app
-
-        return run_app(["--help"] if wants_help and first not in COMMANDS else argv)
-    job = parse_job(argv)
-    if job.watch:
-        from problemsetting.cli.watch import watch
-
-        return watch(job)
-    try:
-        report = work_on(job.problems, job.options, job.jobs)
-    except BonError as error:
-        command = error.diagnostic.code in ("unknown-problem", "no-workspace") and closest(first, COMMANDS, 0.75)
-        if command:
-            raise BonError(
-                "usage", f"there is no command or problem {first}", help=f"Did you mean {command}?"
-            ) from None
-        raise
-    return conclude(report, json=job.json, strict=job.strict)
+        code = 1
+    gc.freeze()
+    sys.exit(code)

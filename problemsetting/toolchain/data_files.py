@@ -14,6 +14,7 @@ from problemsetting.toolchain.program import HEADER_ENDINGS, Program
 from problemsetting.toolchain.references import quoted_paths
 from problemsetting.toolchain.roles import is_leftover
 
+_PATH = re.compile(r"(?![-+.0-9]*\Z)(?=.{1,250}\Z).*[./]")
 _FOLDER_NAME = re.compile(r"generators", re.IGNORECASE)
 
 
@@ -31,7 +32,9 @@ class DataFiles:
 
     def named_in(self, words: str) -> dict[str, Blob]:
         """For a generator's arguments and input."""
-        return self._select(re.findall(r"[^\s=,]*[./][^\s=,]*", words), bool(_FOLDER_NAME.search(words)))
+        return self._select(
+            (word for word in re.split(r"[\s=,]", words) if _PATH.match(word)), bool(_FOLDER_NAME.search(words))
+        )
 
     def beside(self, program: Program) -> dict[str, Blob]:
         """For a script that finds its data through `__file__`: by their paths from the program's root."""

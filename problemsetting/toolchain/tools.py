@@ -39,7 +39,9 @@ class Tool:
 
 
 def build_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _BUILD_VARIABLES if name in os.environ}
+    # With huge pages a compiler spends a little less time in page faults. Other C libraries ignore the variable.
+    tuned = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+    return tuned | {name: os.environ[name] for name in _BUILD_VARIABLES if name in os.environ}
 
 
 def _stamp(path: str | Path) -> tuple[int, ...] | None:

@@ -1,0 +1,55 @@
+"""Choose the command. The main job runs hundreds of times a day, so it starts without importing typer."""
+
+import os
+import sys
+
+from problemsetting import __version__
+from problemsetting.cli.flags import parse_job
+from problemsetting.cli.session import Exit, conclude, refuse, work_on
+from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
+from problemsetting.views.style import Style
+
+COMMANDS = ("new", "audit", "show", "report", "stress", "jen", "construct", "strength", "doctor", "clean")
+_HELP = ("--help", "-help", "-h", "-?")
+_COMPLETION = ("--install-completion", "--show-completion")
+
+
+def run(argv: list[str]) -> int:
+    json = any(word.lower() in ("--json", "-json") for word in argv)
+    try:
+        return _dispatch(argv)
+    except BrokenPipeError:
+        raise
+    except (BonError, OSError) as error:
+        refuse(diagnose(error), json=json)
+        return Exit.CANNOT_START
+    except KeyboardInterrupt:
+        refuse(Diagnostic("error", "interrupted", "stopped; every file is whole, and finished work is kept"), json=json)
+        return Exit.INTERRUPTED
+
+
+def _dispatch(argv: list[str]) -> int:
+    first = argv[0] if argv else ""
+    if first == "--version":
+        Style(sys.stdout).write([f"bon {__version__}"])
+        return Exit.OK
+    wants_help = any(word.lower() in _HELP for word in argv)
+    if first in COMMANDS + _COMPLETION or wants_help or "_BON_COMPLETE" in os.environ:
+        from problemsetting.cli.app import run_app
+
+        return run_app(["--help"] if wants_help and first not in COMMANDS else argv)
+    job = parse_job(argv)
+    if job.watch:
+        from problemsetting.cli.watch import watch
+
+        return watch(job)
+    try:
+        report = work_on(job.problems, job.options, job.jobs)
+    except BonError as error:
+        command = error.diagnostic.code in ("unknown-problem", "no-workspace") and closest(first, COMMANDS, 0.75)
+        if command:
+            raise BonError(
+                "usage", f"there is no command or problem {first}", help=f"Did you mean {command}?"
+            ) from None
+        raise
+    return conclude(report, json=job.json, strict=job.strict)
