@@ -31,7 +31,7 @@ async def audit_checker(context: Context) -> None:
     refused: dict[Case, Judgement] = {}
 
     async def try_answer(case: Case) -> None:
-        if case.answer and not any(each.hung for each in refused.values()):
+        if case.answer and len(refused) < _TESTS_TRIED:
             judgement = await judge.assess(case, case.answer, case.answer)
             if judgement.verdict is not Verdict.AC:
                 refused[case] = judgement

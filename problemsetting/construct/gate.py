@@ -23,19 +23,15 @@ from problemsetting.text import excerpt, last_line
 from problemsetting.toolchain.roles import Solution, Suffix, load_generator
 
 _BRUTE_TIMEOUTS = 3
+_QUICK_BYTES = 64 << 10
 
 
 class Gate:
     """`set_name` is where the tests would go."""
 
     def __init__(self, context: Context, known: Known, scratch: Scratch, set_name: str, *, confined: bool) -> None:
-        self._context, self._known, self._scratch, self._set, self._confined = (
-            context,
-            known,
-            scratch,
-            set_name,
-            confined,
-        )
+        self._context, self._known, self._scratch = context, known, scratch
+        self._set, self._confined = set_name, confined
         self._judge = Judge(context)
         self._limit_ms = round((context.settings.time_limit or 0) * 1000) or UNTIMED_MS
         self.draft: Draft | None = None
@@ -69,15 +65,31 @@ class Gate:
     async def _gate_tests(
         self, draft: Draft, validator: InputCheck, maker: Maker, findings: Findings, final: bool
     ) -> None:
-        context, engine = self._context, self._context.engine
+        findings.candidates = [Candidate(case) for case in draft.tests]
+        bounds = await self._build_and_validate(draft, validator, maker, findings)
+        self._drop_rand_and_duplicates(draft, findings)
+        await self._drop_unrepeatable(maker, findings, final)
+        if not self._known.has_inputs:
+            await gate_damage(draft, validator, [each.case for each in findings.kept], findings)
+        if main := self._context.roles.main:
+            await self._answer(main, findings)
+            sound = (each for each in self._context.roles.solutions if each.suffix in (Suffix.AC, Suffix.BRUTE))
+            await together(*(self._cross_check(each, findings) for each in sound if final and each is not main))
+        reached = findings.reached_before.union(*(each.reached for each in findings.kept))
+        findings.unreached = sorted(bounds - reached)
+        if not findings.kept:
+            advice = "Step 2 of SKILL.md says how to write it."
+            findings.fail("nothing-constructed", f"{TESTS} holds no new, valid test", help=advice)
+
+    async def _build_and_validate(
+        self, draft: Draft, validator: InputCheck, maker: Maker, findings: Findings
+    ) -> set[str]:
+        """Returns the bounds that the validator named."""
+        context, bounds = self._context, set[str]()
         own = [each for each in context.roles.checks if each.name != draft.validator.name]
+        findings.own_checks = [each.name for each in own]
         checks = [validator, *await together(*(load_check(context, each) for each in own))]
-        findings.own_checks, findings.candidates = (
-            [each.name for each in own],
-            [Candidate(case) for case in draft.tests],
-        )
-        ends: set[str] = set()
-        says_42 = await kattis_checks(checks, self._known.legal)
+        says_42 = await kattis_checks(checks, [*self._known.legal, *self._known.existing])
 
         async def build(candidate: Candidate) -> None:
             case = candidate.case
@@ -93,51 +105,38 @@ class Gate:
                     candidate.dropped = f"{who} rejects it: {finding.cause}"
                     return
                 for bound in finding.bounds if check is validator else ():
-                    ends.update(bound.ends)
+                    bounds.update(bound.ends)
                     candidate.reached += (end for end, hit in bound.ends.items() if hit)
 
+        await context.engine.each(findings.candidates, build)
+        return bounds
+
+    async def _drop_unrepeatable(self, maker: Maker, findings: Findings, final: bool) -> None:
         async def repeat(candidate: Candidate) -> None:
             try:
-                same = await maker.make(candidate.case, afresh=True) == candidate.case.input
+                same = (await maker.make(candidate.case, afresh=True)).digest == (
+                    await maker.make(candidate.case)
+                ).digest
             except CallError:
                 same = False
             candidate.dropped = "" if same else "its generator makes other bytes when it is run again"
 
-        await engine.each(findings.candidates, build)
-        self._drop_rand_and_duplicates(draft, findings)
         await asyncio.sleep(CLOCK_TICK_SECONDS if final else 0)
-        await engine.each([each for each in findings.kept if final or each.case.size < 1 << 16], repeat)
-        if not self._known.legal and not self._known.existing:
-            await gate_damage(draft, validator, [each.case for each in findings.kept], findings)
-        if main := context.roles.main:
-            await self._answer(main, findings)
-            others = [
-                each
-                for each in context.roles.solutions
-                if each is not main and each.suffix in (Suffix.AC, Suffix.BRUTE)
-            ]
-            await together(*(self._cross_check(each, findings) for each in others if final))
-        findings.unreached = sorted(
-            ends - findings.reached_before - {end for each in findings.kept for end in each.reached}
+        await self._context.engine.each(
+            [each for each in findings.kept if final or each.case.size < _QUICK_BYTES], repeat
         )
-        if not findings.kept:
-            findings.fail(
-                "nothing-constructed",
-                f"{TESTS} holds no new, valid test",
-                help="Step 2 of SKILL.md says how to write it.",
-            )
 
     def _drop_rand_and_duplicates(self, draft: Draft, findings: Findings) -> None:
-        seen = {case.input: f"test {case.id}" for case in (*self._known.samples, *self._known.existing)}
+        seen = {case.digest: f"test {case.id}" for case in (*self._known.samples, *self._known.existing)}
         names = {each.case.call.entry.generator for each in findings.kept if each.case.call}
         unportable = {name for name in names if name and rand_call(load_generator(draft.context.problem, name))}
         for candidate in findings.kept:
             if candidate.case.call and candidate.case.call.entry.generator in unportable:
                 candidate.dropped = "its generator calls rand(), which gives other numbers on other systems"
-            elif candidate.case.input in seen:
-                candidate.dropped = f"it is the same as {seen[candidate.case.input]}"
+            elif candidate.case.digest in seen:
+                candidate.dropped = f"it is the same as {seen[candidate.case.digest]}"
             else:
-                seen[candidate.case.input] = f"an earlier one, from line {candidate.line}"
+                seen[candidate.case.digest] = f"an earlier one, from line {candidate.line}"
 
     async def _answer(self, main: Solution, findings: Findings) -> None:
         judge, engine = self._judge, self._context.engine

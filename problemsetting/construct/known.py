@@ -25,6 +25,10 @@ class Known:
     legal_from: str
     existing: list[Case]
 
+    @property
+    def has_inputs(self) -> bool:
+        return bool(self.legal or self.existing)
+
 
 async def gather_known(context: Context) -> Known:
     problem, store = context.problem, context.engine.store

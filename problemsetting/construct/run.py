@@ -26,7 +26,7 @@ AGENT_PROMPT = "Read SKILL.md in this folder and follow it to the end. You are d
 _DEFAULT_SET = "constructed"
 _TASKS = (
     "Do step 1 only: write validator.cpp and near_misses.json.",
-    "Step 1 is done: validator.cpp is final, and ./validator is built from it. Do step 2.",
+    "Step 1 is done: ./validator is built from validator.cpp. Do step 2.",
 )
 
 
@@ -85,7 +85,8 @@ class Construction:
                 await model.work(
                     SKILL.read_text(encoding="utf-8"), f"{task} {how}\n\nThe statement:\n\n{known.statement}", shell
                 )
-            shell.validator_done = True
+            # With no input to try it on, its faults can show only once there are tests.
+            shell.validator_done, shell.validator_frozen = True, known.has_inputs
         await self.finalize(context)
 
     def with_agent(self, argv: list[str], seconds: float, *, attach: bool) -> int | None:

@@ -36,7 +36,7 @@ class ModelShell:
     ) -> None:
         self._context, self._scratch, self._gate, self._budget = context, scratch, gate, budget
         self._describe, self._confined = describe, confined
-        self.validator_done = False
+        self.validator_done = self.validator_frozen = False
 
     async def __call__(self, command: str) -> tuple[int, str, bool]:
         self._budget.doing = "$ " + shorten(command.strip().partition("\n")[0], 100)
@@ -68,7 +68,7 @@ class ModelShell:
         ]
         programs = [*(tool.command[0] for tool in tools), sys.executable]
         readable = [folder for program in programs for folder in installation_of(program)]
-        if self.validator_done:  # so that it cannot be loosened to let a test through
+        if self.validator_frozen:  # so that it cannot be loosened to let a test through
             readable.append(self._scratch.folder / VALIDATOR)
         path = os.pathsep.join([*(str(Path(program).parent) for program in programs), "/usr/bin", "/bin"])
         environment = {"PATH": path, "PYTHONHASHSEED": "0"}

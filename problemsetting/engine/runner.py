@@ -89,11 +89,12 @@ class Runner:
         if step.files:
             await sized(sum(blob.size for blob in step.files.values()), lambda: self._lay_out(step.files, cwd))
         stdin: bytes | Path | None = step.stdin.data
-        if stdin is None:
+        # A confined program gets a copy, since it could open its stdin again for writing.
+        if step.executable.confined if stdin is None else step.stdin.size > _BATCH_BYTES:
+            self._store.copy_to(step.stdin, stdin := cwd.with_suffix(".stdin"))
+        elif stdin is None:
             unread = 0 if self._store.is_verified(step.stdin) else step.stdin.size
             stdin = Path(await sized(unread, lambda: self._store.path(step.stdin)))
-        elif step.stdin.size > _BATCH_BYTES:
-            self._store.copy_to(step.stdin, stdin := cwd.with_suffix(".stdin"))
         argv, runs_in = argv + step.args, step.executable.cwd or cwd
         if step.executable.confined:
             tool = installation_of(argv[0]) if step.executable.tool else []

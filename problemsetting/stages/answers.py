@@ -56,6 +56,7 @@ class AnswerStage:
         self._solution = answering_solution(context)
         self._stand_in = self._solution.name if self._solution and self._solution is not context.roles.main else ""
         self._built: Built | None = None
+        self._gave_up = False
         self._failures: dict[Case, Judgement] = {}
         self._disputes: dict[Case, tuple[str, Judgement]] = {}
         self._written: set[Case] = set()
@@ -125,8 +126,7 @@ class AnswerStage:
                 io.remove(case.id, self._other_extension)
 
     async def _solve(self, case: Case) -> Blob | None:
-        # After one time-out the rest would likely take as long.
-        if self._built is None or any(each.hung or each.verdict is Verdict.TLE for each in self._failures.values()):
+        if self._built is None or self._gave_up:
             return None
         given_ms = round((self._context.settings.time_limit or 0) * 2000)
         limits = self._judge.limits(self._built, max(given_ms, _STAND_IN_MS if self._stand_in else UNTIMED_MS))
@@ -137,6 +137,7 @@ class AnswerStage:
             except UnicodeError:
                 failure = Judgement(Verdict.WA, "printed text that starts like UTF-16 but is not")
         self._failures[case] = failure
+        self._gave_up |= failure.hung or failure.verdict is Verdict.TLE  # the rest would likely take as long
         return None
 
     def _tell(self, cases: list[Case]) -> None:

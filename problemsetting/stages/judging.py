@@ -68,13 +68,8 @@ class _Sweep:
     """Judges a solution's tests side by side, with the result of judging them one by one, in order."""
 
     def __init__(self, context: Context, judge: Judge, built: Built, report: SolutionReport, limit_ms: int) -> None:
-        self._context, self._judge, self._built, self._report, self._limit_ms = (
-            context,
-            judge,
-            built,
-            report,
-            limit_ms,
-        )
+        self._context, self._judge, self._built = context, judge, built
+        self._report, self._limit_ms = report, limit_ms
         self._cases = context.report.tests
         self._first_timeout: dict[str, int] = {}  # by set
         self._settled_at = self._judge_hung_at = math.inf

@@ -56,6 +56,10 @@ class Case:
         return self.input.size if self.input else 0
 
     @property
+    def digest(self) -> str:
+        return self.input.digest if self.input else ""
+
+    @property
     def hand_made(self) -> bool:
         return self.call is None or self.call.entry.premade
 

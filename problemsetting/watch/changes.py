@@ -52,7 +52,7 @@ class Memory:
         known, written = self._inputs or {}, set(report.inputs_written)
         for case in report.tests:
             old = known.get(case.id)
-            if case.input and (case.id in written if self._inputs is None else old != case.input):
+            if case.input and (case.id in written if self._inputs is None else not old or old.digest != case.digest):
                 start = window(store, case.input, length=3) if len(changes.tests) < _PREVIEWED else None
                 changes.tests.append(ChangedTest(case.id, case.size, old.size if old else None, start))
         self._inputs = {case.id: blob for case in report.tests if (blob := case.input or known.get(case.id))}
