@@ -38,6 +38,16 @@ def test_a_kattis_validator_works_as_it_is(space):
     assert space.bon().problem["invalid"] == []
 
 
+def test_a_filter_does_not_make_a_rejected_test_valid(space):
+    space.write("checkers/c.py", "exit(42 * (input() != '2 20'))")
+    assert space.bon("-checkIo", "-ioNumberFilter", "2", code=1).problem["invalid"] == ["1/2"]
+
+
+def test_a_check_in_no_known_language_is_not_passed_over_in_silence(space):
+    space.write("checkers/v.ctd", "INT(1, 9)")
+    assert space.bon().codes == ["unknown-language"]
+
+
 def test_a_check_that_does_not_compile_is_an_error(space):
     space.write("checkers/c.py", "\n\n  indented")
     error = space.bon("-checkIo", code=1).diagnostic("compile-error")

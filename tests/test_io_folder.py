@@ -127,6 +127,7 @@ def test_a_failed_generator_leaves_the_old_tests_and_they_are_not_judged(space, 
     result = space.bon(code=1)
     assert len(result.codes) == 1
     assert result.verdicts("sum-ac.py") == ["SKIP"] * 3
+    assert result.problem["solutions"]["sum-ac.py"]["as_expected"] is None
     assert space.files() == BUILT
 
 
@@ -233,6 +234,30 @@ def test_the_answering_solution_must_be_one_and_not_wrong(space, pattern):
     space.write("solutions/x-wa.py", "print(0)")
     assert space.bon("-generateOutput", "-solutionFilter", pattern, code=2).codes == ["bad-filter"]
     assert space.files() == {}
+
+
+def test_a_link_to_a_generated_test_is_never_behind(space):
+    space.path("io/3").mkdir(parents=True)
+    space.path("io/3/1.in").symlink_to("../1/1.in")
+    space.bon()
+    space.edit("generators/descriptor.json", '"10"', '"11"')
+    space.bon()
+    assert (space.read("io/3/1.sol"), space.path("io/3/1.in").is_symlink()) == ("12\n", True)
+
+
+@pytest.mark.parametrize(
+    "name", ["checkers/v.py", "judge/checker.py", "problem.toml", "solutions/a-ac.py", "/bon.toml", "io/1/9.in"]
+)
+def test_a_broken_link_is_not_taken_for_no_file(space, name):
+    space.path(name).parent.mkdir(parents=True, exist_ok=True)
+    space.path(name).symlink_to("nowhere")
+    assert name.lstrip("/") in space.bon(code=1).out
+
+
+def test_answers_can_be_replaced_while_judging(space):
+    space.write("io/1/1.sol", "7\n")
+    space.bon("-checkSolutions", "--replace-answers")
+    assert space.files() == BUILT
 
 
 def test_odd_names_and_bytes(space):

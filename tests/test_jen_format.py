@@ -27,6 +27,9 @@ ODD = {
     "lines in the group": "in = 'n|{k{a}b|}'\nk = {max=2}\n[1.1]\ncount='k'",
     "empty array last": "in = 'n|{a}'\nn = {max=2}",
     "words": "in = 'n|{s}'\nn = {min=1, max=20}\ns = {min=1, max=4, allowed=['ab', 'c', '%'], distinct=true, sorted='descending'}\n1 = {delimiter=', '}",
+    "lines that may be empty": "in = 'n|{s}'\nn = {max=3}\ns = {max=1}\n1 = {delimiter='|'}",
+    "sorted words": "in = 'n|{s}'\nn = {max=5}\ns = {max=2, sorted=true}",
+    "choices": "in = 'n|{a}'\nn = {max=3}\na = {choice=[10, 2, 1, 2], sorted=true, distinct=true}",
     "sum of lengths": "in = 'n|{s}'\ns = {min=1, sum=2000}\n1 = {delimiter='|'}",
     "dag": "in = 'n m|{uv}'\nm = {max=30}\nu = {min=0}\n1 = {graph='dag', count='m', delimiter='|'}",
     "directed": "in = 'n m|{u v}'\nn = {max=4}\nm = {max=12}\n1 = {graph='simple', directed=true, count='m', delimiter='|'}",
@@ -120,6 +123,25 @@ def test_graphs_are_what_they_claim():
     assert sorted(map(sorted, edges)) == list(map(list, itertools.combinations("123456789", 2)))
 
 
+def test_an_empty_last_line_is_written():
+    assert make(ODD["lines that may be empty"], "n=2", "s=0") == "2\n\n\n"
+    assert make(ODD["empty array last"], "n=0") == "0\n\n"
+
+
+def test_choices_sort_by_value():
+    assert make(ODD["choices"], "n=3") == "3\n1 2 10\n"
+
+
+def test_a_float_may_have_more_places_than_are_generated():
+    assert check(read("in = 'x y'\nx = {min=1e-9}\ny = {min='x'}"), "0.0000005 0.0000005\n")["y"].at_min
+
+
+@pytest.mark.parametrize(("name", "word"), [("permutation", "p=2..9"), ("sorted", "a.sorted=descending")])
+def test_an_override_never_widens(name, word):
+    with pytest.raises(FormatError, match="cannot"):
+        read(EXAMPLES[name], word)
+
+
 def test_overrides():
     n, bits, costs = make(ABC346_D, "N=max-1", "C=4..5", "C.sorted=true", "S.allowed=1").splitlines()
     assert (n, bits, set(costs.split()), costs.split() == sorted(costs.split())) == ("19", "1" * 19, {"4", "5"}, True)
@@ -191,6 +213,7 @@ def test_a_check_names_line_and_cause(name, text, line, cause):
             "in = '{u v}'\n1 = {graph='simple', vertices=3, count=4}",
             "1.graph: no simple graph has 3 vertices and 4 edges",
         ),
+        ("in = 'n|{u v}'\nu = {max='n'}\nv = {min=2}\n1 = {graph='tree'}", "v: it is an end of an edge"),
         ("in = '{a}'\n1 = {count=1e12}", "1.count: with 1,000,000,000,000 repetitions"),
         ("in = 's'\ns = {min=1e12, max=1e12}", "s.max: the test would pass the limit"),
         ("in = '{{a}}'\n[1]\ncount=1e5\n[1.1]\ncount=1e5", "1.1.count"),

@@ -94,6 +94,18 @@ def test_the_checker_decides_whether_a_hand_written_answer_agrees(space):
     assert space.read("io/1/1.sol") == "13\n"
 
 
+def test_a_checker_that_ignores_the_answer_lets_no_wrong_answer_stay(space):
+    space.write("judge/checker.py", TESTLIB + "exit(sum(map(int, output.split())) != sum(map(int, given.split())))")
+    space.describe({"sample": [{"input": "5 5"}]})
+    space.write("io/sample/1.sol", "9\n")
+    assert space.bon(code=1).codes == ["answer-disputed"]
+    space.write("io/sample/1.sol", "4 6\n")
+    space.bon("--strict")
+    space.describe({"sample": [{"input": "50 50"}]})
+    space.bon()
+    assert (space.read("io/sample/1.sol"), space.backups()) == ("100\n", {"sample/1.sol": b"4 6\n"})
+
+
 SUBTASKS = '[sets.1]\npoints = 30\n[sets.2]\npoints = 70\nneeds = ["1"]\n'
 
 

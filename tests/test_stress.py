@@ -106,9 +106,28 @@ def test_a_generator_that_makes_nothing_valid_is_an_error(space):
 def test_a_slow_brute_force_is_no_finding_but_a_slow_ac_is(space):
     space.write("problem.toml", "time_limit = 0.1")
     space.write("solutions/x-brute.c", c_solution("for (;;);"))
-    space.bon("stress", "a", "--cases", "20")
+    assert space.bon("stress", "a", "--cases", "20", code=1).codes == ["nothing-compared"]
+    space.write("generators/gen.py", "seed, n = map(int, input().split()); print(seed % 2, n, ' ' * 50 * (seed % 2))")
+    space.write("solutions/x-brute.c", c_solution("while (a);"))
+    space.bon("stress", "a", "--cases", "40")
     space.write("solutions/y-ac.c", c_solution("for (;;);"))
     assert space.bon("stress", "a", "--no-shrink", code=1).json["finding"]["verdict"] == "TLE"
+
+
+def test_each_solution_is_held_to_its_own_subtasks(summing):
+    summing.describe({"1": [{"input": "1\n5"}], "2": [{"input": "2\n5 6"}]})
+    summing.write(
+        "problem.toml", '[sets.1]\ncheck_args = { "format.toml" = "n=1" }\n[solutions."x-brute.py"]\npasses = ["1"]'
+    )
+    summing.write("solutions/z-ac.py", "n = int(input()); print(sum(map(int, input().split())) + (n == 5))")
+    finding = summing.bon("stress", "a", code=1).json["finding"]
+    assert (finding["solution"], finding["input"]) == ("z-ac.py", "5\n1 1 1 1 1\n")
+
+
+def test_a_finding_overwrites_no_file(summing):
+    summing.bon("stress", "a", "-o", "problems/a/solutions/sum-ac.py", code=2)
+    summing.bon("jen", "problems/a/checkers/format.toml", "-o", "problems/a/solutions/sum-ac.py", code=2)
+    assert summing.read("solutions/sum-ac.py") == SUM
 
 
 def test_the_checker_decides(summing):

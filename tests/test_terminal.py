@@ -56,6 +56,9 @@ def test_which_problems_run(space):
     assert list(space.bon().json["problems"]) == ["a", "b c"]
     assert list(space.bon(cwd=space.path("solutions")).json["problems"]) == ["a"]
     assert list(space.bon("problems/B c/").json["problems"]) == ["b c"]
+    space.path("/problems/linked").symlink_to(shutil.copytree(space.path(""), space.root.parent / "elsewhere"))
+    space.env["PWD"] = str(space.path("/problems/linked"))
+    assert list(space.bon(cwd=space.env["PWD"]).json["problems"]) == ["linked"]
     partly = space.bon("-problems", "a,bc", code=1)
     assert (list(partly.json["problems"]), partly.diagnostic("unknown-problem")["help"]) == (["a"], "Did you mean b c?")
 

@@ -12,6 +12,7 @@ from problemsetting.cli.parameters import Jobs, Json, ProblemName, listed
 from problemsetting.cli.session import Exit, conclude, with_engine, work_on
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
+from problemsetting.model.languages import BUILT_IN, language_of
 from problemsetting.model.selection import Selection
 from problemsetting.model.settings import CompareMode, settings_from
 from problemsetting.stages.context import Context
@@ -23,6 +24,8 @@ from problemsetting.views.style import Style
 
 if TYPE_CHECKING:
     from problemsetting.stress.problem import Stress
+
+_NO_TEST = (".toml", ".json", ".md", ".tex", ".h", ".hpp")
 
 Seed = Annotated[int | None, typer.Option(min=0, help="The first seed. Default: a fresh one.")]
 Cases = Annotated[int | None, typer.Option(min=1, help="Stop after this many cases.")]
@@ -47,6 +50,8 @@ def stress(
     from problemsetting.stress.search import Plan
     from problemsetting.views.stress import live_lines
 
+    if output and output.is_file():
+        raise BonError("usage", f"{output} already exists", help="Name a new file with -o.")
     _refuse_to_overwrite(output)
     result, plan = Stress(), Plan(_fresh_seed() if seed is None else seed, seconds, cases, shrink)
 
@@ -138,12 +143,15 @@ def _fresh_seed() -> int:
 
 def _refuse_to_overwrite(target: Path | None, *inputs: Path) -> None:
     """An earlier test is overwritten, as by Jen. A program called `test` is not."""
+    if not target or not target.exists():
+        return
+    written_by_hand = language_of(target.name, BUILT_IN) or target.suffix.lower() in _NO_TEST
     if (
-        target
-        and target.exists()
-        and (os.access(target, os.X_OK) or any(os.path.exists(each) and target.samefile(each) for each in inputs))
+        written_by_hand
+        or os.access(target, os.X_OK)
+        or any(os.path.exists(each) and target.samefile(each) for each in inputs)
     ):
-        raise BonError("usage", f"{target} is a program, a format or a folder", help="Name another file with -o.")
+        raise BonError("usage", f"{target} exists, and is no test", help="Name another file with -o.")
 
 
 def _write(target: Path, content: bytes) -> None:

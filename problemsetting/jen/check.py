@@ -38,7 +38,7 @@ def check(format: Format, text: str) -> dict[str, Reached]:
         reader.group(format.root)
     except ImpossibleError as error:
         raise InvalidError(f"no input can go on from here ({error})", reader.at) from None
-    reader.end(format.root)
+    reader.end()
     return reader.reached
 
 
@@ -46,15 +46,13 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self._text, self.at = text, 0
         self._gap = ""
-        self._last_count = 0  # of the latest outermost group
+        self._empty_at = -1  # where the latest empty string or one-line group was
         self._scope: dict[str, Number] = {}
         self.reached: dict[str, Reached] = {}
 
-    def end(self, root: Group) -> None:
-        last = root.items[-1]
+    def end(self) -> None:
         # An empty last line, as of an empty array, may be there or not.
-        may_be_blank = not isinstance(last, str) and not (isinstance(last, Group) and (last.lead or self._last_count))
-        if not self._at_line_start() or (may_be_blank and self._text[self.at :] == "\n"):
+        if not self._at_line_start() or (self._empty_at == self.at and self._text[self.at :] == "\n"):
             self._literal("\n")
         if self.at < len(self._text):
             raise self._unexpected("the end of the input")
@@ -65,8 +63,8 @@ class _Reader:
             self._literal(group.lead)
         if count < _WHOLE_TABLE_FROM_ROWS or not group.is_regular or not self._whole_table(group, count):
             self._row_by_row(group, count)
-        if len(group.key) == 1:
-            self._last_count = count
+        if not count and group.is_one_line:
+            self._empty_at = self.at
 
     def _whole_table(self, group: Group, count: int) -> bool:
         """Read loosely and write again: if that gives the same text, all is well. If not, nothing is consumed."""
@@ -138,7 +136,11 @@ class _Reader:
             )
         token = found[0]
         value = variable.words.index(token) if variable.words else self._number(variable, token)
-        if not low <= value <= high:
+        # A float's ends are rounded to the places that are generated, and an input may have more.
+        inside = variable.kind == "float" and variable.low(self._scope) <= variable.number(value) <= variable.high(
+            self._scope
+        )
+        if not (inside or low <= value <= high):
             allowed = (
                 variable.words[low] if variable.words else f"{variable.bound_text(low)}..{variable.bound_text(high)}"
             )
@@ -176,6 +178,8 @@ class _Reader:
             raise self._unexpected(f"one of the characters that {variable.name} allows")
         if not low <= len(run) <= high:
             raise InvalidError(f"{variable.name} has length {len(run)}, outside {low}..{high}", start)
+        if not run:
+            self._empty_at = self.at
         self._note(variable, (low, high), len(run), len(run))
         return run
 
@@ -185,8 +189,8 @@ class _Reader:
             low, high = ("?" if each.names else variable.bound_text(end) for each, end in pairs)
             self.reached[variable.name] = Reached(low, high)
         reached = self.reached[variable.name]
-        reached.at_min |= least == ends[0]
-        reached.at_max |= most == ends[1]
+        reached.at_min |= least <= ends[0]
+        reached.at_max |= most >= ends[1]
 
     def _at_line_start(self) -> bool:
         return self.at == 0 or self._text[self.at - 1] == "\n"

@@ -10,7 +10,7 @@ from problemsetting.jen.errors import FormatError, Key
 from problemsetting.jen.expression import Expression, parse_expression
 from problemsetting.jen.shape import Format, Gap, Graph, Group, Variable
 from problemsetting.jen.tables import GROUP_KEYS, VARIABLE_KEYS, Overrides, checked
-from problemsetting.jen.variables import narrowed, read_variable
+from problemsetting.jen.variables import narrowed, never_empty, read_variable
 
 MAX_DEPTH = 16
 MAX_TEMPLATE_LENGTH = 10_000
@@ -87,6 +87,10 @@ class _Reader:
     def _variable(self, name: str) -> Variable:
         own = checked(self._document.get(name, {}), (name,), VARIABLE_KEYS)
         table = own | checked(self._overrides.keys_of(name), (name,), VARIABLE_KEYS)
+        if table.get("permutation") and not own.get("permutation"):
+            table.setdefault("max", read_variable(name, own, name in self._counts).high.text)
+        if own.get("sorted") and (own["sorted"] == "descending") != (table["sorted"] == "descending"):
+            raise FormatError((name, "sorted"), "an override cannot change the format's order")
         variable = read_variable(name, table, name in self._counts)
         if table != own and not set(variable.words) <= set(read_variable(name, own, name in self._counts).words):
             raise FormatError((name, "allowed"), "an override can only take characters away")
@@ -128,6 +132,12 @@ class _Reader:
         items = self._items(key, given or {}, delimiter)
         self._defined.discard(index)
         group = Group(key, items, count, delimiter, index=index, distinct=table.get("distinct", False))
+        if group.is_one_line and any(isinstance(piece, Gap) for piece in delimiter):
+            # Between spaces an empty word cannot be seen, so a reader would find too few.
+            visible = (
+                never_empty(each) if isinstance(each, Variable) and each.kind == "str" else each for each in items
+            )
+            group = replace(group, items=tuple(visible))
         if vertices:
             group = self._as_graph(group, table, vertices)
         _check_demands(group, table)
@@ -143,13 +153,21 @@ class _Reader:
         items = list(group.items)
         for place, keys in zip(ends, own, strict=True):
             name = group.variables[place].name
-            if keys.keys() - {"type", "min", "max"} or self._overrides.range_of(name):
+            own_ends = ((group.variables[place].low, first, "min"), (group.variables[place].high, last, "max"))
+            differs = any(key in keys and not _agree(given, wanted) for given, wanted, key in own_ends)
+            if differs or keys.keys() - {"type", "min", "max"} or self._overrides.range_of(name):
                 raise FormatError((name,), "it is an end of an edge, so the graph decides its values")
             items[place] = Variable(name, "int", first, last)
         graph = Graph(
             table["graph"], vertices, (ends[0], ends[1]), table.get("shape", "random"), table.get("directed", False)
         )
         return replace(group, items=tuple(items), graph=graph)
+
+
+def _agree(one: Expression, other: Expression) -> bool:
+    """Tried on arbitrary values, so that `n` agrees with `1 + n - 1`."""
+    scope = {name: 101 + 37 * place for place, name in enumerate(sorted(one.names | other.names))}
+    return one(scope) == other(scope)
 
 
 def _check_demands(group: Group, table: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ _ROWS_AT_ONCE = 1 << 14
 def render(format: Format, block: Block) -> bytes:
     writer = _Writer()
     writer.group(format.root, block)
-    if not writer.at_line_start:
+    if not writer.at_line_start or writer.line_is_owed:
         writer.pieces.append("\n")
     return "".join(writer.pieces).encode("utf-8", "surrogateescape")
 
@@ -48,6 +48,7 @@ class _Writer:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.at_line_start = True
+        self.line_is_owed = False  # the last line holds only something empty, which a solution will try to read
         self._gap = ""
         self._size = 0
 
@@ -58,7 +59,7 @@ class _Writer:
             if self._gap and not self.at_line_start and text[0] != "\n":
                 self.pieces.append(self._gap)
             self.pieces.append(text)
-            self._gap, self.at_line_start = "", text[-1] == "\n"
+            self._gap, self.at_line_start, self.line_is_owed = "", text[-1] == "\n", False
             self._size += len(text)
             if self._size > MAX_BYTES:
                 raise TooLargeError(("in",), f"the test would pass the limit of {MAX_BYTES >> 20} MiB")
@@ -66,6 +67,8 @@ class _Writer:
     def group(self, group: Group, block: Block) -> None:
         if block.count:
             self.text(group.lead)
+        else:
+            self.line_is_owed |= group.is_one_line
         if block.count > 1 and group.is_regular:
             for text in table_text(group, block):
                 self.text(text)
@@ -77,6 +80,7 @@ class _Writer:
                 if isinstance(item, str):
                     self.text(item)
                 elif isinstance(item, Variable):
+                    self.line_is_owed = True
                     self.text(item.text(block.columns[place][row]))
                 else:
                     self.group(item, block.columns[place][row])

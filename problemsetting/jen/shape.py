@@ -156,6 +156,11 @@ class Group:
         """Whether each row is written alike: no value can be empty, and so swallow a gap."""
         return self.is_table and bool(self.variables) and all(each.kind != "str" for each in self.variables.values())
 
+    @cached_property
+    def is_one_line(self) -> bool:
+        texts = (item for item in (*self.items, *self.delimiter) if isinstance(item, str))
+        return not any("\n" in text for text in texts) and all(each.is_one_line for each in self.groups.values())
+
     def walk(self) -> Iterator["Group"]:
         yield self
         for group in self.groups.values():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from problemsetting.jen.errors import FormatError
@@ -37,6 +38,10 @@ def read_variable(name: str, table: dict[str, Any], used_as_count: bool) -> Vari
     if kind in ("str", "choice"):
         key = "choice" if "choice" in table else "allowed"
         words = _words(table.get(key, "a-z"), (name, key))
+    if kind == "choice":  # its values are places in this list
+        words = tuple(dict.fromkeys(words)) if table.get("distinct") else words
+        numeric = all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", word) for word in words)
+        words = tuple(sorted(words, key=Fraction if numeric else str)) if table.get("sorted") else words
     if "sum" in table and (table.get("distinct") or table.get("permutation")):
         raise FormatError((name, "sum"), "it cannot be combined with distinct values")
     low = table.get("min", 1 if table.get("permutation") else 0)
@@ -75,6 +80,8 @@ def _words(given: str | list[Any], key: tuple[str, str]) -> tuple[str, ...]:
 def narrowed(variable: Variable, wanted: str) -> Variable:
     """Apply an override such as `max`, `7` or `1..n/2`. It can only take values away."""
     key = (variable.name,)
+    if variable.permutation:
+        raise FormatError(key, "a permutation's values follow from its length, so they cannot be narrowed")
     if variable.kind == "choice":
         if wanted not in variable.words:
             raise FormatError(key, f"{wanted} is not one of its choices")
@@ -85,6 +92,10 @@ def narrowed(variable: Variable, wanted: str) -> Variable:
     if not (variable.names | low.names | high.names) and (low({}) < variable.low({}) or high({}) > variable.high({})):
         raise FormatError(key, f"{wanted} is outside its range, {variable.low.text}..{variable.high.text}")
     return replace(variable, low=_tighter(max, low, variable.low), high=_tighter(min, high, variable.high))
+
+
+def never_empty(variable: Variable) -> Variable:
+    return replace(variable, low=_tighter(max, variable.low, parse_expression(1, variable.low.key)))
 
 
 def _tighter(choose: Callable[..., Any], wanted: Expression, own: Expression) -> Expression:

@@ -1,5 +1,6 @@
 """A frozen, validated picture of one problem's folder."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import Any
 
 from problemsetting.diagnostics import BonError
 from problemsetting.model.descriptor import Descriptor, Entry
-from problemsetting.model.names import any_case
+from problemsetting.model.names import any_case, visible_entries
 from problemsetting.model.settings import Settings, settings_from
 from problemsetting.model.toml_lines import error_at, line_of
 from problemsetting.model.workspace import Workspace
@@ -66,12 +67,23 @@ def load_workspace_settings(workspace: Workspace, remember: Remember) -> Setting
 
 def load_problem(workspace: Workspace, name: str, remember: Remember) -> Problem:
     folder = workspace.problems_folder / name
+    _refuse_broken_links(workspace, folder)
     files = (
         load_workspace_settings(workspace, remember),
         _load_settings(workspace, any_case(folder, "problem.toml"), remember),
     )
     descriptor = _load_descriptor(workspace, any_case(folder, "generators/descriptor.json"), remember)
     return Problem(workspace, name, folder, settings_from(*(file.table for file in files)), files, descriptor)
+
+
+def _refuse_broken_links(workspace: Workspace, folder: Path) -> None:
+    """To take one for an absent file would quietly change the limits, the checks or the main solution."""
+    folders = [folder, *(any_case(folder, part) for part in ("generators", "solutions", "checkers", "judge"))]
+    links = [entry.path for each in folders for entry in visible_entries(each) if entry.is_symlink()]
+    for path in (str(workspace.root / "bon.toml"), *links):
+        if os.path.islink(path) and not os.path.exists(path):
+            message = f"this is a link to {os.readlink(path)}, which does not exist"
+            raise BonError("broken-link", message, file=workspace.label(path), help="Mend the link, or delete it.")
 
 
 def _load_settings(workspace: Workspace, path: Path, remember: Remember) -> SettingsFile:

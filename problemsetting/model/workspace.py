@@ -26,7 +26,7 @@ class Workspace:
 
     def problem_at(self, folder: Path) -> list[str]:
         """The problem that a folder is in, or none."""
-        return [name for name in self.problem_names() if folder.is_relative_to(self.problems_folder / name)]
+        return [name for name in self.problem_names() if folder.is_relative_to((self.problems_folder / name).resolve())]
 
     def default_problems(self, standing_in: Path) -> list[str]:
         """The problem whose folder the user stands in, else all."""
@@ -46,7 +46,10 @@ class Workspace:
 
 
 def find_workspace(start: Path) -> Workspace:
-    for folder in (start, *start.parents):
+    """Inside a problem that is a link, only the shell's own idea of the path leads back to the workspace."""
+    shells = Path(os.environ.get("PWD", start))
+    by_link = (shells, *shells.parents) if shells.is_absolute() and shells.resolve() == start else ()
+    for folder in (start, *start.parents, *by_link):
         if os.path.isdir(folder / "problems") or os.path.isdir(folder / "Problems"):
             return Workspace(folder)
     raise BonError(

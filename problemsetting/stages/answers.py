@@ -86,7 +86,7 @@ class AnswerStage:
         theirs = current if current and not await io.is_own(current) else None
         if theirs:
             case.answer = await io.content(theirs)  # an interactor may need it
-        made = await self._solve(case) if self._named or not theirs else None
+        made = await self._solve(case) if self._named or self._context.options.replace_answers or not theirs else None
         if made is None:
             if current and (self._built is None or not io.rows[current].stand_in):
                 case.answer = await io.content(current)
@@ -95,7 +95,7 @@ class AnswerStage:
         kept = theirs or next((name for name in present if not current and io.rows[name].by == "hand"), None)
         if kept and not await io.is_own(kept):
             answer = await io.content(kept)
-            judgement = await self._judge.assess(case, made, answer)
+            judgement = await self._agreement(case, made, answer, outdated=not theirs)
             if judgement.verdict is Verdict.AC:
                 io.rows[kept] = io.rows[kept]._replace(input=case.input.digest)
                 if kept == io.find(case.id, self._extension):
@@ -106,6 +106,15 @@ class AnswerStage:
                 case.answer = answer
                 return
         await self._write(case, made)
+
+    async def _agreement(self, case: Case, made: Blob, theirs: Blob, *, outdated: bool) -> Judgement:
+        """A checker may never read the answer, so one in doubt, or one that contestants see, must pass as an output."""
+        judgement, roles = await self._judge.assess(case, made, theirs), self._context.roles
+        if judgement.verdict is not Verdict.AC or not (outdated or case.id.is_sample):
+            return judgement
+        if roles.interactor:
+            return Judgement(Verdict.WA) if outdated and made.digest != theirs.digest else judgement
+        return await self._judge.assess(case, theirs, made) if roles.checker else judgement
 
     async def _write(self, case: Case, made: Blob) -> None:
         io = self._io

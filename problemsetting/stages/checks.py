@@ -1,15 +1,23 @@
 """The check stage: run every input check on every test, count keywords, and find invalid inputs."""
 
+import re
 from collections import Counter
+from collections.abc import Awaitable, Callable
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.tasks import together
-from problemsetting.stages.check_runs import Finding, InputCheck, ProgramCheck
+from problemsetting.stages.check_runs import Finding, InputCheck, ProgramCheck, kattis_checks
 from problemsetting.stages.context import Context, also_on
 from problemsetting.stages.report import Bound, Case
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.protocols import KATTIS_ACCEPTED
 from problemsetting.toolchain.roles import FormatSource
+
+_TESTS_ASKED_ABOUT = 10
+
+
+def _mentions_42(check: Program | FormatSource) -> bool:
+    return isinstance(check, Program) and any(re.search(rb"\b42\b", source) for source in check.own_sources())
 
 
 async def load_check(context: Context, program: Program | FormatSource) -> InputCheck:
@@ -20,14 +28,16 @@ async def load_check(context: Context, program: Program | FormatSource) -> Input
     return ProgramCheck(context, await context.build_tool(program))
 
 
-async def check_inputs(context: Context) -> None:
+async def check_inputs(context: Context, fill_unselected: Callable[[], Awaitable[None]]) -> None:
     for program in context.roles.checks:
         context.report.keywords[program.name] = {}
-    finished = await together(*(_check_all(context, program) for program in context.roles.checks))
+    finished = await together(*(_check_all(context, program, fill_unselected) for program in context.roles.checks))
     context.report.checked = all(finished)
 
 
-async def _check_all(context: Context, program: Program | FormatSource) -> bool:
+async def _check_all(
+    context: Context, program: Program | FormatSource, fill_unselected: Callable[[], Awaitable[None]]
+) -> bool:
     try:
         check = await load_check(context, program)
     except BonError as error:
@@ -61,7 +71,12 @@ async def _check_all(context: Context, program: Program | FormatSource) -> bool:
 
     await context.arrivals.consume(examine, context.engine.lanes)
     cases = context.tests
-    if said_valid and not broke:
+    says_42 = bool(said_valid)
+    if not says_42 and len(report.tests) < len(context.all_tests) and _mentions_42(program):
+        # The filter may have left only tests that it rejects, by exiting with 0.
+        await fill_unselected()
+        says_42 = any([await kattis_checks([check], [case]) for case in context.all_tests[:_TESTS_ASKED_ABOUT]])
+    if says_42 and not broke:
         silent = Finding(f"exited with code 0, though it says {KATTIS_ACCEPTED} for valid inputs")
         complaints = {case: silent for case in cases if case not in said_valid} | complaints
     if broken := [case for case in cases if case in complaints and complaints[case].broke]:

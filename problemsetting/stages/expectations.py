@@ -67,7 +67,9 @@ def conclude(
 def _never(verdicts: Mapping[TestId, Verdict], barred: frozenset[Verdict], promise: str) -> Conclusion:
     """Holds for the tests that were run: a filtered run can break it, and otherwise keeps it."""
     test = next((test for test, verdict in verdicts.items() if verdict in barred), None)
-    return Conclusion(False, promise, test) if test else Conclusion(True)
+    if test:
+        return Conclusion(False, promise, test)
+    return Conclusion(None if set(verdicts.values()) == {Verdict.SKIP} else True)
 
 
 def _sometime(verdicts: Mapping[TestId, Verdict], wanted: frozenset[Verdict], promise: str) -> Conclusion:

@@ -80,10 +80,16 @@ class InputStage:
             if case.input:
                 context.arrivals.add(case)
 
-        await self._fill(context.in_working_order(cases), settle)
-        context.arrivals.close()
+        # A hand-made link may lead to a generated test, so it is read only once those are written.
+        links = {case for case in cases if case.hand_made and io.is_link(case.id)}
+        await self._fill(context.in_working_order([case for case in cases if case not in links]), settle)
         for case in cases:
             await self._bind_answers(case)
+        await io.commit()
+        for case in filter(links.__contains__, cases):
+            await settle(case, None, "")
+            await self._bind_answers(case)
+        context.arrivals.close()
         await io.commit()
         context.report.inputs_written = [case.id for case in cases if case.id in self._written]
         for kind, (severity, code, message, advice) in _REMARKS.items():

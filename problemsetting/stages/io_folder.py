@@ -72,7 +72,9 @@ class IoFolder:
             self._folders[set_name] = folder
             for entry in visible_entries(self._path / folder):
                 stem, extension = os.path.splitext(entry.name)
-                if extension.lower() in (INPUT, *ANSWER_EXTENSIONS) and entry.is_file():
+                # A link to a test that is yet to be generated is a test too.
+                linked = extension.lower() == INPUT and entry.is_symlink()
+                if linked or (extension.lower() in (INPUT, *ANSWER_EXTENSIONS) and entry.is_file()):
                     name = f"{folder}/{entry.name}"
                     other = self._files.setdefault((TestId(set_name, stem), extension.lower()), name)
                     if other != name:
@@ -87,6 +89,9 @@ class IoFolder:
 
     def find(self, test: TestId, extension: str) -> str | None:
         return self._files.get((test, extension))
+
+    def is_link(self, test: TestId) -> bool:
+        return os.path.islink(f"{self._path}/{self.find(test, INPUT)}")
 
     def digest(self, name: str) -> str | None:
         return self._context.index.digest(f"{self._path}/{name}")

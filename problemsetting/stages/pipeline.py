@@ -53,7 +53,7 @@ async def run_stages(context: Context) -> None:
                 await inputs.run(dropped)
                 return
             start(_compile_ahead(context))
-            checking = start(check_inputs(context)) if options.runs(Stage.CHECKS) else None
+            checking = start(check_inputs(context, inputs.fill_unselected)) if options.runs(Stage.CHECKS) else None
             await inputs.run(dropped)
             if options.runs(Stage.ANSWERS) or judges:
                 await AnswerStage(context, io, judge).run()

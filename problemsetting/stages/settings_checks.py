@@ -33,5 +33,5 @@ def check_settings(context: Context) -> None:
         raise problem.settings_error(["tolerance"], message, 'Use "tokens" or "lines", or write judge/checker.cpp.')
     for path in context.roles.unknown:
         advice = "Add its language under [languages] in bon.toml."
-        message = f"{path.name} is not judged: no language fits it"
+        message = f"{path.name} is not run: no language fits it"
         context.tell("warning", "unknown-language", message, problem.workspace.label(path), help=advice)

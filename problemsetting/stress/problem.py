@@ -1,6 +1,7 @@
 """`bon stress`: test a problem's solutions against its main one."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from problemsetting.stress.choosing import named_source, own_sources
 from problemsetting.stress.search import Found, Plan, Progress, Search
 from problemsetting.stress.trial import Contender, Trial
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.roles import Solution, Suffix
+from problemsetting.toolchain.roles import Suffix
 from problemsetting.toolchain.tuning import SOLUTION
 
 _MAX_SAVED_BYTES = 8 << 20
@@ -56,12 +57,14 @@ async def stress_problem(context: Context, spec: str | None, plan: Plan, save_to
     checks = together(*(load_check(context, each) for each in context.roles.checks))
     built: list[Any] = await together(contenders, checks)
     (first, *rest), loaded = built
+    for each, solution in zip(rest, others, strict=True):
+        each.sets = None if solution.passes is None else _less_samples(solution.passes)
     trial = Trial(
         context,
         replace(first, may_be_slow=False),
         rest,
         loaded,
-        [save_to] if save_to else _sets_to_fit(context, others),
+        [save_to] if save_to else _sets_to_fit(context),
     )
     await trial.learn_protocols()
     result.reference, result.tested = main.name, tuple(each.name for each in others)
@@ -69,6 +72,12 @@ async def stress_problem(context: Context, spec: str | None, plan: Plan, save_to
         advice = "Add an -ac or a -brute solution, or name one with --solution."
         context.tell("note", "nothing-to-compare", f"only {main.name} is tested, for crashes and limits", help=advice)
     await Search(context.engine, trial, sources, plan, result).run()
+    for each in rest if not result.found else ():
+        if not each.finished:
+            advice = "Give --generator smaller inputs, or raise time_limit."
+            context.tell(
+                "error", "nothing-compared", f"{each.name} finished no case, so it was not tested", help=advice
+            )
     if found := result.found:
         words = ["--solution", found.failure.contender.name, *found.source.replay(found.first_recipe, found.recipe)]
         result.replay = shlex.join(["bon", "stress", context.problem.name, *words, "--cases", "1"])
@@ -84,11 +93,15 @@ def tell_finding(context: Context, found: Found, reference: str) -> None:
     context.tell("error", "stress-finding", message, excerpt=judgement.details, help=judgement.help)
 
 
-def _sets_to_fit(context: Context, solutions: list[Solution]) -> list[str]:
-    """A solution for some subtasks is held only to inputs that fit one of those."""
+def _sets_to_fit(context: Context) -> list[str]:
+    """The last set is usually the loosest, so it is tried first."""
     sets = list(dict.fromkeys(case.id.set for case in reversed(context.all_tests)))
-    promised = [name for name in sets if all(each.passes is None or name in each.passes for each in solutions)]
-    return [name for name in promised if not TestId(name, "").is_sample] or promised or sets or ["1"]
+    return _less_samples(sets) or ["1"]
+
+
+def _less_samples(sets: Sequence[str]) -> list[str]:
+    """The sample set seldom has constraints of its own, so an input that fits it need not fit a subtask."""
+    return [name for name in sets if not TestId(name, "").is_sample] or list(sets)
 
 
 async def _save(context: Context, found: Found, set_name: str) -> TestId:

@@ -1,5 +1,6 @@
 """Search on all cores for a failing input, then shrink it."""
 
+import asyncio
 import itertools
 import time
 from collections.abc import Iterator, Sequence
@@ -118,6 +119,7 @@ class Search:
         tried: set[str] = set()
         candidates = found.source.smaller(found.recipe)
         while time.monotonic() < min(started + _SHRINK_SECONDS, gained + found.source.patience_seconds):
+            await asyncio.sleep(0)  # where no move gives a smaller input, nothing else lets Ctrl-C through
             many = min(16, 1 + _MOST_BATCH_BYTES // (1 + found.failure.case.size))
             if not (recipes := list(itertools.islice(candidates, many))):
                 return

@@ -24,6 +24,8 @@ _SLOW = (Verdict.TLE, Verdict.MLE)
 class Contender:
     built: Built
     may_be_slow: bool = False
+    sets: Sequence[str] | None = None  # a solution for some subtasks is held only to inputs that fit one
+    finished: int = 0
     too_slow_from: float = math.inf  # an input size that is not worth giving it again
 
     @property
@@ -70,7 +72,9 @@ class Trial:
                     judgement = await self._conclude(contender, cases[place], outcome)
                     if contender.may_be_slow and judgement.verdict in _SLOW:
                         contender.too_slow_from = min(contender.too_slow_from, cases[place].size * 0.7)
-                    elif judgement.verdict is not Verdict.AC:
+                    elif judgement.verdict is Verdict.AC:
+                        contender.finished += 1
+                    elif await self._is_held_to(contender, cases[place]):
                         # The inputs after a failure wait: they may each take as long as it did.
                         found[place:], cases = [Failure(contender, cases[place], judgement)], cases[: place + 1]
                         break
@@ -79,6 +83,10 @@ class Trial:
                     place for place in later if place < len(cases) and cases[place].size < contender.too_slow_from
                 ]
         return found
+
+    async def _is_held_to(self, contender: Contender, case: Case) -> bool:
+        assert case.input
+        return contender.sets is None or (bool(contender.sets) and not await self.complaint(case.input, contender.sets))
 
     async def _conclude(self, contender: Contender, case: Case, outcome: Outcome) -> Judgement:
         if contender is self.main:
@@ -103,10 +111,10 @@ class Trial:
         await InputStage(self._context, IoFolder(self._context)).look_at(first)
         self._says_42 = await kattis_checks(self._checks, first)
 
-    async def complaint(self, given: Blob) -> str:
+    async def complaint(self, given: Blob, sets: Sequence[str] = ()) -> str:
         """Why an input is not valid. Empty if it is."""
         complaint = ""
-        for set_name in self._sets:
+        for set_name in sets or self._sets:
             for check in self._checks:
                 finding = await check.examine(given, set_name, "stress", afresh=True)
                 if finding.broke:

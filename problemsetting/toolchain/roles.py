@@ -14,6 +14,7 @@ from problemsetting.toolchain.program import HEADER_ENDINGS, Program, language_o
 from problemsetting.toolchain.references import has_entry_point
 
 _FORMAT = ".toml"
+_NO_PROGRAM = ("", _FORMAT, *HEADER_ENDINGS, ".inc", ".txt", ".md", ".json", ".csv", ".in", ".out", ".log")
 _JUDGES = ("checker", "interactor")
 
 
@@ -62,7 +63,7 @@ class Roles:
     checks: tuple[Program | FormatSource, ...]
     checker: Program | None
     interactor: Program | None
-    unknown: tuple[Path, ...]  # named like a solution, in no language that bon knows
+    unknown: tuple[Path, ...]  # named like a solution or a check, in no language that bon knows
 
     def suffix(self, solution: Solution) -> Suffix | None:
         """The main solution must pass every test, even where its name promises nothing."""
@@ -84,14 +85,20 @@ def load_roles(problem: Problem) -> Roles:
     if main and main.suffix in (Suffix.WA, Suffix.FAIL, Suffix.RE):
         message = f"{main.name} is expected to fail, so it cannot write the answers"
         raise problem.settings_error(["main"], message, "Name a correct solution.")
-    unknown = (
-        Path(entry.path)
-        for entry in visible_entries(folder)
-        if suffix_of(entry.name) and not language_of(entry.name, settings.languages) and not is_leftover(entry.name)
-    )
     checkers, judges = problem.part("checkers"), _judges(problem)
     checks: tuple[Program | FormatSource, ...] = (*formats_in(problem, checkers), *programs_in(problem, checkers))
-    return Roles(solutions, main, checks, judges.get("checker"), judges.get("interactor"), tuple(sorted(unknown)))
+    return Roles(solutions, main, checks, judges.get("checker"), judges.get("interactor"), _in_no_language(problem))
+
+
+def _in_no_language(problem: Problem) -> tuple[Path, ...]:
+    solutions = (entry for entry in visible_entries(problem.part("solutions")) if suffix_of(entry.name))
+    checks = (
+        entry
+        for entry in visible_entries(problem.part("checkers"))
+        if Path(entry.name).suffix.lower() not in _NO_PROGRAM
+    )
+    paths = (Path(entry.path) for entry in (*solutions, *checks) if entry.is_file() and not is_leftover(entry.name))
+    return tuple(sorted(path for path in paths if not language_of(path.name, problem.settings.languages)))
 
 
 def _judges(problem: Problem) -> dict[str, Program]:

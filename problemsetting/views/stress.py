@@ -40,7 +40,7 @@ def stress_lines(report: RunReport, stress: Stress, style: Style, file: str = ""
             if blob and blob.data is not None:
                 yield from window_lines(caption, window_of([blob.data], blob.size), style)
     yield from diagnostic_lines(report.diagnostics(), style)
-    if stress.cases:
+    if stress.cases and (found or report.ok()):
         tested = f"{', '.join(stress.tested)} against " * bool(stress.tested) + stress.reference
         yield (
             count_line(stress, style)
