@@ -14,8 +14,12 @@ from agent_work import STATEMENT, STEP_ONE, STEP_TWO, VALIDATOR, as_script
 from harness import needs, wait_until
 
 from problemsetting.construct.model import SUBMIT
+from problemsetting.process.sandbox import sandbox_fault
 
-pytestmark = needs("g++", "bwrap")
+pytestmark = [
+    needs("g++"),
+    pytest.mark.skipif(bool(sandbox_fault()) and not os.environ.get("CI"), reason="needs bubblewrap"),
+]
 KEY = "sk-a-made-up-key-for-tests"
 DONE = f"echo {SUBMIT}"
 HANG = object()

@@ -6,7 +6,7 @@ import typer
 
 from problemsetting.audit.run import AUDIT_STAGES, audit_problem
 from problemsetting.cli.parameters import Jobs, Json, ProblemNames, Strict, listed
-from problemsetting.cli.session import Exit, conclude, work_on
+from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.diagnostics import BonError, suggest
 from problemsetting.model.settings import IgnorableCode
 from problemsetting.stages.options import Options

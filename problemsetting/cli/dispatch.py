@@ -5,7 +5,7 @@ import sys
 
 from problemsetting import __version__
 from problemsetting.cli.flags import parse_job
-from problemsetting.cli.session import Exit, conclude, refuse, work_on
+from problemsetting.cli.running import Exit, conclude, refuse, work_on
 from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
 from problemsetting.views.style import Style
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from problemsetting import __version__
 from problemsetting.cli.parameters import Json
-from problemsetting.cli.session import Exit, conclude, interruptible, with_engine
+from problemsetting.cli.running import Exit, conclude, interruptible, with_engine
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.folder import CacheFolder, default_location

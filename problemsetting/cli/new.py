@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from problemsetting.cli.parameters import Json
-from problemsetting.cli.session import Exit, conclude
+from problemsetting.cli.running import Exit, conclude
 from problemsetting.diagnostics import BonError
 from problemsetting.model.workspace import Workspace, find_workspace
 from problemsetting.scaffold import new_problem, templates

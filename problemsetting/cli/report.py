@@ -7,7 +7,7 @@ import typer
 
 from problemsetting.audit.run import AUDIT_STAGES, audit_problem
 from problemsetting.cli.parameters import Jobs, Json, ProblemNames, Strict, listed
-from problemsetting.cli.session import Exit, conclude, work_on
+from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.diagnostics import BonError
 from problemsetting.stages.context import Context
 from problemsetting.stages.io_folder import replace_file

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from problemsetting.cli.parameters import Json, ProblemName
-from problemsetting.cli.session import Exit, conclude, work_on
+from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.diagnostics import BonError
 from problemsetting.model.names import TestId
 from problemsetting.model.selection import Selection

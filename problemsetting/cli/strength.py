@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from problemsetting.cli.parameters import Jobs, Json, ProblemName
-from problemsetting.cli.session import Exit, conclude, work_on
+from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.stages.options import Options, Stage
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from problemsetting.cli.parameters import Jobs, Json, ProblemName, listed
-from problemsetting.cli.session import Exit, conclude, with_engine, work_on
+from problemsetting.cli.running import Exit, conclude, with_engine, work_on
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
 from problemsetting.model.languages import BUILT_IN, language_of

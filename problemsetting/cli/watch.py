@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from problemsetting.cli.flags import Job
-from problemsetting.cli.session import Exit, interruptible
+from problemsetting.cli.running import Exit, interruptible
 from problemsetting.engine.tasks import cancel_all
 from problemsetting.model.workspace import find_workspace
 from problemsetting.process.keyboard import reading_keys

@@ -94,10 +94,10 @@ class Construction:
         from problemsetting.process.terminal import run_in_terminal
 
         assert self.scratch
-        session = run_in_terminal(argv, self.scratch.folder, seconds, attach=attach)
+        finished = run_in_terminal(argv, self.scratch.folder, seconds, attach=attach)
         self.transcript = self.scratch.home / "transcript.txt"
-        self.transcript.write_text(redacted(session.printed.decode("utf-8", "replace")), encoding="utf-8")
-        return session.code
+        self.transcript.write_text(redacted(finished.printed.decode("utf-8", "replace")), encoding="utf-8")
+        return finished.code
 
     async def _open(
         self, context: Context, *, must_exist: bool = False, confine: bool = False

@@ -15,12 +15,12 @@ import pexpect
 _KEPT_BYTES = 16 << 20
 
 
-class Session(NamedTuple):
+class Finished(NamedTuple):
     code: int | None  # None: it was stopped
     printed: bytes
 
 
-def run_in_terminal(argv: Sequence[str], cwd: Path, seconds: float, *, attach: bool) -> Session:
+def run_in_terminal(argv: Sequence[str], cwd: Path, seconds: float, *, attach: bool) -> Finished:
     """With `attach`, the user sees it and can type to it."""
     printed = bytearray()
 
@@ -52,4 +52,4 @@ def run_in_terminal(argv: Sequence[str], cwd: Path, seconds: float, *, attach: b
         timer.cancel()
         stop()
         child.close(force=True)
-    return Session(child.exitstatus, bytes(printed))
+    return Finished(child.exitstatus, bytes(printed))
