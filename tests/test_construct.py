@@ -116,7 +116,7 @@ def test_what_is_dropped_and_why(space, prepared):
     space.write("solutions/sum-ac.py", "a, b = map(int, input().split()); print(a + b + 0 // (a - 13))")
     extra = [{"input": given, "note": "n"} for given in ("1 10", "100 100", "101 1", "13 1")]
     extra += [{"generator": "clock.py", "note": "n"}, {"generator": "gen.py", "note": "n"}]
-    clock = "import time; now = time.time_ns() // 10**7; print(now % 100 + 1, now // 100 % 100 + 1)"
+    clock = "import time; now = time.time_ns() // 10**7; print(now % 37 + 60, now % 41 + 55)"
     prepared(entries(*extra) | {"generators/clock.py": clock})
     result = space.bon("construct", "a", "--finalize", "--set", "2")
     assert (result.json["added"], result.codes) == (["2/2", "2/3", "2/4"], ["reference-fails"])

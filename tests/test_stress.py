@@ -38,7 +38,7 @@ def test_the_finding_is_the_smallest_and_can_be_replayed(summing, seed):
 
 def test_save_keeps_comments_line_ends_and_hand_made_tests(summing):
     summing.write("io/1/3.in", "1\n7\n")
-    assert summing.bon("stress", "a", "--save", "1", code=1).json["finding"]["saved"] == "1/4"
+    assert summing.bon("stress", "a", "--seed", "0", "--save", "1", code=1).json["finding"]["saved"] == "1/4"
     assert summing.read("generators/descriptor.json") == (
         '{\r\n  "1": [\r\n    {"input": "1\\n5"}, // the first\r\n    {"premade": {"start": 3, "end": 3}},\r\n'
         '    {"input": "2\\n1 1", "note": "found by bon stress: x-brute.py gets WA"}\r\n  ]\r\n}\r\n'
@@ -49,7 +49,7 @@ def test_save_keeps_comments_line_ends_and_hand_made_tests(summing):
 def test_a_finding_always_passes_the_input_checks(summing):
     summing.write("checkers/more.py", "n = int(input()); exit(42 * (n >= 3 and '1' not in input().split()))")
     summing.describe({"1": [{"input": "3\n2 3 4"}]})
-    assert summing.bon("stress", "a", code=1).json["finding"]["input"] == "3\n2 2 2\n"
+    assert summing.bon("stress", "a", "--seed", "0", code=1).json["finding"]["input"] == "3\n2 2 2\n"
 
 
 def test_a_tree_stays_a_tree(empty):
@@ -69,10 +69,10 @@ def test_a_tree_stays_a_tree(empty):
 def test_no_finding_leaves_nothing_in_the_cache(summing):
     summing.write("solutions/x-brute.py", SUM + "; print(' ' * 5000)")
     summing.write("solutions/y-wa.py", "print(0)")
-    result = summing.bon("stress", "a", "--cases", "40", "--generator", "format.toml n=500")
+    result = summing.bon("stress", "a", "--seed", "0", "--cases", "40", "--generator", "format.toml n=500")
     assert (result.json["cases"], result.json["finding"]) == (40, None)
     assert not (summing.cache / "bon-cache/blobs").exists()
-    assert summing.bon("stress", "a", "--solution", "y-wa", code=1).json["finding"]["input"] == "1\n1\n"
+    assert summing.bon("stress", "a", "--seed", "0", "--solution", "y-wa", code=1).json["finding"]["input"] == "1\n1\n"
 
 
 @pytest.mark.parametrize("field", ["input", "args"])
@@ -92,26 +92,29 @@ def test_ranges_for_a_generators_parameters(space, field):
 
 def test_the_problems_own_calls_are_scaled_down_only_if_a_check_can_vouch(space):
     space.write("solutions/x-ac.py", PAIR + "print(a + b + (b < 4))")
-    assert space.bon("stress", "a", "--cases", "30").json["finding"] is None
+    assert space.bon("stress", "a", "--seed", "0", "--cases", "30").json["finding"] is None
     space.write("checkers/c.py", PAIR + "assert b >= 3")
-    assert space.bon("stress", "a", code=1).json["finding"]["input"].endswith(" 3\n")
+    assert space.bon("stress", "a", "--seed", "0", code=1).json["finding"]["input"].endswith(" 3\n")
 
 
 def test_a_generator_that_makes_nothing_valid_is_an_error(space):
     space.write("checkers/c.py", "print('wrong')")
-    assert "c.py" in space.bon("stress", "a", "--cases", "5", code=1).diagnostic("no-valid-input")["excerpt"]
+    assert (
+        "c.py"
+        in space.bon("stress", "a", "--seed", "0", "--cases", "5", code=1).diagnostic("no-valid-input")["excerpt"]
+    )
 
 
 @needs("gcc")
 def test_a_slow_brute_force_is_no_finding_but_a_slow_ac_is(space):
     space.write("problem.toml", "time_limit = 0.1")
     space.write("solutions/x-brute.c", c_solution("for (;;);"))
-    assert space.bon("stress", "a", "--cases", "20", code=1).codes == ["nothing-compared"]
+    assert space.bon("stress", "a", "--seed", "0", "--cases", "20", code=1).codes == ["nothing-compared"]
     space.write("generators/gen.py", "seed, n = map(int, input().split()); print(seed % 2, n, ' ' * 50 * (seed % 2))")
     space.write("solutions/x-brute.c", c_solution("while (a);"))
-    space.bon("stress", "a", "--cases", "40")
+    space.bon("stress", "a", "--seed", "0", "--cases", "40")
     space.write("solutions/y-ac.c", c_solution("for (;;);"))
-    assert space.bon("stress", "a", "--no-shrink", code=1).json["finding"]["verdict"] == "TLE"
+    assert space.bon("stress", "a", "--seed", "0", "--no-shrink", code=1).json["finding"]["verdict"] == "TLE"
 
 
 def test_each_solution_is_held_to_its_own_subtasks(summing):
@@ -120,26 +123,28 @@ def test_each_solution_is_held_to_its_own_subtasks(summing):
         "problem.toml", '[sets.1]\ncheck_args = { "format.toml" = "n=1" }\n[solutions."x-brute.py"]\npasses = ["1"]'
     )
     summing.write("solutions/z-ac.py", "n = int(input()); print(sum(map(int, input().split())) + (n == 5))")
-    finding = summing.bon("stress", "a", code=1).json["finding"]
+    finding = summing.bon("stress", "a", "--seed", "0", code=1).json["finding"]
     assert (finding["solution"], finding["input"]) == ("z-ac.py", "5\n1 1 1 1 1\n")
 
 
 def test_a_finding_overwrites_no_file(summing):
-    summing.bon("stress", "a", "-o", "problems/a/solutions/sum-ac.py", code=2)
+    summing.bon("stress", "a", "--seed", "0", "-o", "problems/a/solutions/sum-ac.py", code=2)
     summing.bon("jen", "problems/a/checkers/format.toml", "-o", "problems/a/solutions/sum-ac.py", code=2)
     assert summing.read("solutions/sum-ac.py") == SUM
 
 
 def test_the_checker_decides(summing):
     summing.write("judge/checker.py", "import sys; exit(int(open(sys.argv[2]).read()) < 1)")
-    summing.bon("stress", "a", "--cases", "30")
+    summing.bon("stress", "a", "--seed", "0", "--cases", "30")
 
 
 @needs("g++")
 def test_an_interactive_problem(empty):
     empty.copy_example("guess")
     empty.write("/f.toml", 'in = "n s"\nn = {min = 1, max = 99}\ns = {type = "int", min = 1, max = "n"}')
-    finding = empty.bon("stress", "guess", "--generator", "f.toml", "--solution", "count-wa", code=1).json["finding"]
+    finding = empty.bon(
+        "stress", "guess", "--seed", "0", "--generator", "f.toml", "--solution", "count-wa", code=1
+    ).json["finding"]
     assert finding["input"] == "31 31\n"
 
 
@@ -166,7 +171,7 @@ def test_jen_writes_one_test(folder):
 
 
 def test_jen_finds_a_difference(folder):
-    result = folder.bon("jen", "config.toml", "python3 tst | cat", "./ref", code=1).json
+    result = folder.bon("jen", "config.toml", "python3 tst | cat", "./ref", "--seed", "0", code=1).json
     assert folder.read(f"/test_{result['cases']}") == result["finding"]["input"] == "2\n1 1\n"
     assert folder.bon("jen", "config.toml", "./ref", "python3 ref", "--seconds", "0.5").json["cases"] > 0
 
