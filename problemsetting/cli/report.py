@@ -10,7 +10,7 @@ from problemsetting.cli.parameters import Jobs, Json, ProblemNames, Strict, list
 from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.diagnostics import BonError
 from problemsetting.stages.context import Context
-from problemsetting.stages.io_folder import replace_file
+from problemsetting.stages.io_folder import replace_with_bytes
 from problemsetting.stages.options import Options
 from problemsetting.stages.pipeline import run_stages
 from problemsetting.views.style import Style
@@ -41,7 +41,7 @@ def report(
 
     found = work_on(listed(names), Options(AUDIT_STAGES), jobs, work)
     output.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(str(output), lambda partial: Path(partial).write_bytes(page.render_page(found, sections)))
+    replace_with_bytes(output, page.render_page(found, sections))
 
     def lines(style: Style) -> list[str]:
         return [style(f"Wrote {output}"), closing_line(found, style, strict=strict)]

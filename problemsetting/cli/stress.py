@@ -16,7 +16,7 @@ from problemsetting.model.languages import BUILT_IN, language_of
 from problemsetting.model.selection import Selection
 from problemsetting.model.settings import CompareMode, settings_from
 from problemsetting.stages.context import Context
-from problemsetting.stages.io_folder import replace_file
+from problemsetting.stages.io_folder import replace_with_bytes
 from problemsetting.stages.options import Options
 from problemsetting.stages.report import RunReport
 from problemsetting.views.live import activity_lines, showing
@@ -158,4 +158,4 @@ def _write(target: Path, content: bytes) -> None:
     if target.exists() and not target.is_file():  # such as /dev/stdout
         target.write_bytes(content)
     else:
-        replace_file(str(target.resolve()), lambda partial: Path(partial).write_bytes(content))
+        replace_with_bytes(target.resolve(), content)

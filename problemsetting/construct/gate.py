@@ -33,7 +33,7 @@ class Gate:
         self._context, self._known, self._scratch = context, known, scratch
         self._set, self._confined = set_name, confined
         self._judge = Judge(context)
-        self._limit_ms = round((context.settings.time_limit or 0) * 1000) or UNTIMED_MS
+        self._limit_ms = context.settings.time_limit_ms or UNTIMED_MS
         self.draft: Draft | None = None
 
     async def run(self, *, validator_only: bool = False, final: bool = False) -> Findings:

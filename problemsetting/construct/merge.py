@@ -13,7 +13,7 @@ from problemsetting.model.descriptor_editor import NewEntry
 from problemsetting.model.names import SAMPLE_SET
 from problemsetting.stages.adding import add_entries
 from problemsetting.stages.context import Context
-from problemsetting.stages.io_folder import replace_file
+from problemsetting.stages.io_folder import replace_with_bytes
 from problemsetting.text import to_bytes
 
 
@@ -49,7 +49,7 @@ def _create(path: Path, data: bytes, made: list[Path]) -> None:
         folder.mkdir()
         made.append(folder)
     if not path.exists():
-        replace_file(str(path), lambda partial: Path(partial).write_bytes(data))
+        replace_with_bytes(path, data)
         made.append(path)
 
 

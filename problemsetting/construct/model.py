@@ -16,7 +16,7 @@ from typing import Any
 from problemsetting.construct.secrets import redacted
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.tasks import cancel_all
-from problemsetting.stages.io_folder import replace_file
+from problemsetting.stages.io_folder import replace_with_bytes
 from problemsetting.text import shorten
 
 SUBMIT = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
@@ -132,7 +132,7 @@ class Model:
                 budget.dollars, budget.steps = dollars_before + self.cost, steps_before + self.n_calls
                 tasks[-1] = saved = self.serialize()
                 text = redacted(json.dumps(tasks, indent=1, default=str))
-                replace_file(str(transcript), lambda partial: Path(partial).write_text(text, encoding="utf-8"))
+                replace_with_bytes(transcript, text.encode())
                 return saved
 
         # The texts go in as variables: a statement is never read as a template.

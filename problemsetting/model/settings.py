@@ -53,6 +53,10 @@ class Settings(Table):
     solutions: dict[str, SolutionSettings] = setting({}, "Expectations, by file name.")
     languages: dict[str, Language] = setting({}, "Changes to cpp, c, python, java and rust, or new languages.")
 
+    @property
+    def time_limit_ms(self) -> int | None:
+        return None if self.time_limit is None else round(self.time_limit * 1000)
+
     def for_set(self, name: str) -> SetSettings:
         return self.sets.get(name) or SetSettings()
 

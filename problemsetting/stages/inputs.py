@@ -49,7 +49,7 @@ _REMARKS: dict[str, tuple[Severity, str, str, str]] = {
         "warning",
         "test-not-clean",
         "{tests}: saved with CR, a BOM, UTF-16 or no final line feed",
-        "Programs and exports get a clean copy. Save as UTF-8 with LF to match it.",
+        "Programs get a clean copy. Save as UTF-8 with LF to match it.",
     ),
     "nul": (
         "warning",

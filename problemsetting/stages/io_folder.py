@@ -46,6 +46,10 @@ def replace_file(path: str, fill: Callable[[str], object]) -> None:
         raise
 
 
+def replace_with_bytes(path: Path, content: bytes) -> None:
+    replace_file(str(path), lambda partial: Path(partial).write_bytes(content))
+
+
 class IoFolder:
     """Files are known by their names from io/, such as `1/2.in`. Hold the problem's lock to change any."""
 
@@ -188,5 +192,5 @@ class IoFolder:
 
     def _save(self, pending: Rows) -> None:
         content = format_record(self.rows, pending)
-        replace_file(str(self._path / RECORD_NAME), lambda partial: Path(partial).write_bytes(content))
+        replace_with_bytes(self._path / RECORD_NAME, content)
         self._saved = None if pending else dict(self.rows)

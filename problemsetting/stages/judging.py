@@ -34,8 +34,8 @@ async def check_solutions(context: Context, judge: Judge, fill_unselected: Calla
         report.time_limit = limit
         await together(*(_judge_solution(context, judge, each, limit.ms) for each in context.solutions))
 
-    if context.settings.time_limit is not None:
-        await judge_all(TimeLimit(round(context.settings.time_limit * 1000)))
+    if given_ms := context.settings.time_limit_ms:
+        await judge_all(TimeLimit(given_ms))
     else:
         narrowed = len(report.tests) < len(context.all_tests) or len(context.solutions) < len(context.roles.solutions)
         if narrowed:

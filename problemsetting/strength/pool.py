@@ -42,8 +42,8 @@ async def measure_pool(context: Context, folder: Path | None, strength: Strength
     await run_stages(context)
     if not context.tests or any(each.severity == "error" for each in context.report.diagnostics):
         return
-    judge, given = Judge(context), context.settings.time_limit
-    limit_ms = round(given * 1000) if given else (await infer_time_limit(context, judge)).ms
+    judge = Judge(context)
+    limit_ms = context.settings.time_limit_ms or (await infer_time_limit(context, judge)).ms
     kills: dict[str, set[Case]] = {}
 
     async def try_one(name: str, program: Program) -> None:

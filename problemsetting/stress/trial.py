@@ -53,8 +53,8 @@ class Trial:
     ) -> None:
         self._context, self.main, self.others, self._checks, self._sets = context, main, others, checks, sets
         self._judge = Judge(context, afresh=True, in_memory=True)
-        given = context.settings.time_limit
-        self._limit_ms, self._limit_is_final = round(given * 1000) if given else SHORTEST_INFERRED_MS, bool(given)
+        given = context.settings.time_limit_ms
+        self._limit_ms, self._limit_is_final = given or SHORTEST_INFERRED_MS, bool(given)
         self._says_42: set[str] = set()
 
     async def suspects(self, inputs: Sequence[Blob], others: Sequence[Contender]) -> list[Failure | None]:
