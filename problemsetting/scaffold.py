@@ -1,8 +1,10 @@
-"""`bon new`: start a problem from a template. Nothing that exists is ever overwritten."""
+"""Add a problem to a workspace, as `bon new` does from a template. Nothing that exists is ever overwritten."""
 
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError, suggest
@@ -27,29 +29,42 @@ def templates(workspace: Workspace) -> dict[str, Path]:
     }
 
 
-def new_problem(workspace: Workspace, name: str, template: str) -> list[Path]:
-    """Returns the files that it made."""
+def place_for(workspace: Workspace, name: str, if_taken: str = "Choose another name.") -> Path:
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise BonError("usage", f"{name} cannot be a problem's name", help="Use letters, digits, _, - and dots.")
+    target = any_case(workspace.problems_folder, name)
+    if os.path.lexists(target):
+        raise BonError("problem-exists", f"{workspace.label(target)} already exists", help=if_taken)
+    return target
+
+
+@contextmanager
+def drafting(target: Path) -> Iterator[Path]:
+    """A problem is put together under a hidden name, so that a watch or a failure never meets half of one."""
+    draft, had_problems = target.with_name(f".{target.name}-{os.getpid()}"), target.parent.exists()
+    try:
+        yield draft
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        if not had_problems:
+            with suppress(OSError):
+                target.parent.rmdir()
+
+
+def new_problem(workspace: Workspace, name: str, template: str) -> list[Path]:
+    """Returns the files that it made."""
     choices = templates(workspace)
     source = choices.get(template) or choices.get(template.lower().removeprefix("custom-"))
     if source is None:
         raise BonError("usage", f"there is no template {template}", help=suggest(template, list(choices)))
-    target = any_case(workspace.problems_folder, name)
-    if os.path.lexists(target):
-        raise BonError("problem-exists", f"{workspace.label(target)} already exists", help="Choose another name.")
-    # It is put together under a hidden name, so that a watch or a failure never meets half a problem.
-    draft = target.with_name(f".{name}-{os.getpid()}")
-    try:
+    with drafting(target := place_for(workspace, name)) as draft:
         shutil.copytree(source, draft, ignore=shutil.ignore_patterns("__pycache__"), copy_function=shutil.copyfile)
         for path in (draft, *draft.rglob("*")):
             if path.is_dir():
                 path.chmod(path.stat().st_mode | 0o700)
             elif _PLACEHOLDER in (content := path.read_bytes()):
                 path.write_bytes(content.replace(_PLACEHOLDER, name.encode()))
-        draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return [*sorted(path for path in target.rglob("*") if path.is_file()), *_set_up_editors(workspace)]
 
 

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from problemsetting.model.names import powershell_order
+from problemsetting.model.settings import Tolerance
 from problemsetting.stages.compare import difference
 from problemsetting.text import clean_chunks, is_clean
 
@@ -12,7 +13,9 @@ def cut(data, size):
 
 
 def compare(answer, output, mode="tokens", tolerance=None, size=1 << 18):
-    return difference(lambda: cut(answer, size), lambda: cut(output, size), mode, tolerance)
+    return difference(
+        lambda: cut(answer, size), lambda: cut(output, size), mode, tolerance and Tolerance(tolerance, tolerance)
+    )
 
 
 @pytest.mark.parametrize(

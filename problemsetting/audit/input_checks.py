@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import together
-from problemsetting.stages.check_runs import InputCheck
+from problemsetting.stages.check_runs import InputCheck, learn_protocols
 from problemsetting.stages.checks import load_check
 from problemsetting.stages.context import Context
 from problemsetting.stages.report import Case
@@ -72,6 +72,7 @@ async def let_through(context: Context, checks: Sequence[InputCheck], valid_case
     """The kinds of damage that no check rejects, each with an example."""
     cases = small_spread(valid_cases, _TESTS_TRIED)
     store = context.engine.store
+    await learn_protocols(checks, cases)
     # Damage counts as let through only if it is on every test tried: on one, it may make another valid input.
     examples: dict[tuple[str, str], str] = {}
     caught: set[tuple[str, str]] = set()
@@ -90,10 +91,8 @@ async def let_through(context: Context, checks: Sequence[InputCheck], valid_case
 
 
 async def _rejected(checks: Sequence[InputCheck], case: Case, damaged: Blob) -> bool:
-    assert case.input
     for check in checks:
-        finding = await check.examine(damaged, case.id.set, f"damaged {case.id}")
-        if finding.complaint or finding.kattis != (await check.examine(case.input, case.id.set, str(case.id))).kattis:
+        if (await check.examine(damaged, case.id.set, f"damaged {case.id}")).complaint:
             return True
     return False
 

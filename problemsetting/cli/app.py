@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from problemsetting.cli import audit, construct, machine, new, report, show, strength, stress
+from problemsetting.cli import audit, construct, machine, new, packages, report, show, strength, stress
 from problemsetting.cli.flags import FLAGS, Flag
 from problemsetting.cli.parameters import complete_problem
 from problemsetting.diagnostics import BonError
@@ -60,10 +60,12 @@ def build_app() -> typer.Typer:
         stress.jen,
         construct.construct,
         strength.strength,
+        packages.export,
+        packages.import_,
         machine.doctor,
         machine.clean,
     ):
-        app.command()(command)
+        app.command(command.__name__.rstrip("_"))(command)
     return app
 
 

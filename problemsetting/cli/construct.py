@@ -84,6 +84,7 @@ def construct(
         "folder": work.scratch and str(work.scratch.folder),
         "added": [each.name for each in work.findings.kept if each.name] if work.findings else [],
         "report": work.report,
+        "package": work.package,
         "transcript": work.transcript and str(work.transcript),
         "cost": budget.dollars,
     }

@@ -9,7 +9,20 @@ from problemsetting.cli.running import Exit, conclude, refuse, work_on
 from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
 from problemsetting.views.style import Style
 
-COMMANDS = ("new", "audit", "show", "report", "stress", "jen", "construct", "strength", "doctor", "clean")
+COMMANDS = (
+    "new",
+    "audit",
+    "show",
+    "report",
+    "stress",
+    "jen",
+    "construct",
+    "strength",
+    "export",
+    "import",
+    "doctor",
+    "clean",
+)
 _HELP = ("--help", "-help", "-h", "-?")
 _COMPLETION = ("--install-completion", "--show-completion")
 

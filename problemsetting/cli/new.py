@@ -1,25 +1,16 @@
 """`bon new`."""
 
 import shlex
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from problemsetting.cli.parameters import Json
 from problemsetting.cli.running import Exit, conclude
-from problemsetting.diagnostics import BonError
-from problemsetting.model.workspace import Workspace, find_workspace
+from problemsetting.model.workspace import workspace_or_here
 from problemsetting.scaffold import new_problem, templates
 from problemsetting.stages.report import RunReport
 from problemsetting.views.style import Style
-
-
-def _workspace_or_here() -> Workspace:
-    try:
-        return find_workspace(Path.cwd())
-    except BonError:
-        return Workspace(Path.cwd())
 
 
 def new(
@@ -30,13 +21,13 @@ def new(
             "--template",
             "-t",
             help="plain, testlib, checker, interactive, subtasks, jen, or a folder in your templates/.",
-            autocompletion=lambda: list(templates(_workspace_or_here())),
+            autocompletion=lambda: list(templates(workspace_or_here())),
         ),
     ] = "plain",
     json: Json = False,
 ) -> Exit:
     """Start a problem that already passes, and the workspace if there is none."""
-    workspace = _workspace_or_here()
+    workspace = workspace_or_here()
     made = [workspace.label(path) for path in new_problem(workspace, name, template)]
 
     def lines(style: Style) -> list[str]:

@@ -12,7 +12,7 @@ from problemsetting.construct.validator_gate import Maker, gate_damage, gate_val
 from problemsetting.diagnostics import BonError, Diagnostic
 from problemsetting.engine.tasks import together
 from problemsetting.stages.answers import UNTIMED_MS
-from problemsetting.stages.check_runs import InputCheck, kattis_checks
+from problemsetting.stages.check_runs import InputCheck, learn_protocols
 from problemsetting.stages.checks import load_check
 from problemsetting.stages.context import Context
 from problemsetting.stages.generator import CallError
@@ -89,7 +89,7 @@ class Gate:
         own = [each for each in context.roles.checks if each.name != draft.validator.name]
         findings.own_checks = [each.name for each in own]
         checks = [validator, *await together(*(load_check(context, each) for each in own))]
-        says_42 = await kattis_checks(checks, [*self._known.legal, *self._known.existing])
+        await learn_protocols(checks, [*self._known.legal, *self._known.existing])
 
         async def build(candidate: Candidate) -> None:
             case = candidate.case
@@ -100,7 +100,7 @@ class Gate:
                 return
             for check in checks:
                 finding = await check.examine(case.input, self._set, str(case.id))
-                if finding.complaint or (check.name in says_42 and not finding.kattis):
+                if finding.complaint:
                     who = "the validator" if check is validator else f"the setter's {check.name}"
                     candidate.dropped = f"{who} rejects it: {finding.cause}"
                     return

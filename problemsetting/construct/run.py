@@ -17,10 +17,12 @@ from problemsetting.construct.shell import ModelShell
 from problemsetting.diagnostics import BonError
 from problemsetting.model.descriptor_reader import is_set_name
 from problemsetting.model.problem import load_problem
+from problemsetting.packages.export import EXPORT_OPTIONS, export_problem
 from problemsetting.process.sandbox import sandbox_fault
 from problemsetting.stages.context import Context
 from problemsetting.stages.options import Stage
 from problemsetting.stages.pipeline import run_stages
+from problemsetting.stages.report import ProblemReport
 
 AGENT_PROMPT = "Read SKILL.md in this folder and follow it to the end. You are done when ./check passes."
 _DEFAULT_SET = "constructed"
@@ -40,6 +42,7 @@ class Construction:
     scratch: Scratch | None = None
     findings: Findings | None = None
     report: str | None = None
+    package: str | None = None
     transcript: Path | None = None
 
     async def prepare(self, context: Context) -> None:
@@ -65,6 +68,22 @@ class Construction:
             problem, replace(context.options, named=frozenset({stage})), context.engine, context.builder, context.report
         )
         await run_stages(merged)
+        await self._package(merged)
+
+    async def _package(self, merged: Context) -> None:
+        """The tests are merged by now, so a problem that cannot be exported yet is no failure."""
+        problem, target = merged.problem, merged.problem.folder / "polygon.zip"
+        context = Context(problem, EXPORT_OPTIONS, merged.engine, merged.builder, ProblemReport(problem.name))
+        try:
+            if await export_problem(context, "polygon", target):
+                self.package = problem.workspace.label(target)
+        except BonError as error:
+            context.add(error)
+        if causes := [each.message for each in context.report.diagnostics if each.severity == "error"]:
+            advice = f"Mend that, then run: {shlex.join(['bon', 'export', problem.name, '--format', 'polygon'])}"
+            merged.tell(
+                "warning", "no-package", "no Polygon package was made", excerpt="\n".join(causes[:5]), help=advice
+            )
 
     async def with_model(
         self, context: Context, name: str, api_base: str | None, budget: Budget, describe: Callable[[Findings], str]

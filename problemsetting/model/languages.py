@@ -1,6 +1,7 @@
 """A language is a row of data. bon.toml can change these rows or add to them."""
 
 import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -58,6 +59,7 @@ BUILT_IN: Mapping[str, Language] = {
         compile="{compiler} -O --edition=2021 --crate-name=main -Cstrip=debuginfo {flags} -o {binary} {source}",
         out_of_memory="memory allocation of",
     ),
+    "checktestdata": Language(extensions=(".ctd",), run="{compiler} -B -m checktestdata {source}"),
 }
 
 # Where a row names no compiler: the variable that may name one, then the commands to look for.
@@ -67,6 +69,7 @@ DEFAULT_COMPILERS: Mapping[str, tuple[str, tuple[str, ...]]] = {
     "python": ("", ("python3", "python")),
     "java": ("", ("javac",)),
     "rust": ("", ("rustc",)),
+    "checktestdata": ("", (sys.executable,)),
 }
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from problemsetting.model.languages import Language, Table, setting, with_changes
+from problemsetting.model.languages import Language, Table, setting, split_words, with_changes
 
 CompareMode = Literal["tokens", "tokens-any-case", "lines", "lines-any-order", "exact"]
 Protocol = Literal["testlib", "kattis"]
@@ -12,6 +12,8 @@ IgnorableCode = Literal[
     # Of the stages
     "backed-up", "differs-from-descriptor", "duplicate-test", "empty-test", "generator-uses-rand", "nothing-to-debug",
     "small-stack", "stale-answer", "test-changed", "test-holds-nul", "test-not-clean", "unknown-language",
+    # Of an export
+    "inferred-limit", "not-exported", "package-name", "plain-statement", "time-limit-beside",
     # Of the audit
     "bound-not-reached", "checker-rejects-answer", "fragile-checker", "generator-not-repeatable", "lax-checker",
     "lax-input-check", "no-input-check", "no-samples", "not-sanitized", "sanitizer", "seed-ignored", "single-killer",
@@ -19,16 +21,30 @@ IgnorableCode = Literal[
 ]  # fmt: skip
 
 
+class Tolerance(NamedTuple):
+    """Either error suffices."""
+
+    absolute: float
+    relative: float
+    on_integers: bool = False
+
+
 @dataclass(frozen=True)
 class SetSettings(Table):
     points: float | None = setting(None, "What passing every test of this set earns.", ge=0)
     needs: tuple[str, ...] = setting((), "Sets that a solution must pass to earn this one's points.")
     check_args: dict[str, str] = setting({}, "Arguments for input checks, by file name, on this set alone.")
+    judge_args: str | None = setting(None, "In place of the problem's judge_args, on this set alone.")
+    full_score: float | None = setting(None, "In place of the problem's full_score, on this set alone.", ge=0)
+
+
+_PLAIN_SET = SetSettings()
 
 
 @dataclass(frozen=True)
 class SolutionSettings(Table):
     passes: tuple[str, ...] | None = setting(None, "Exactly the sets that this solution passes.")
+    gets: tuple[Literal["WA", "TLE", "MLE", "RE", "OLE"], ...] = setting((), "Verdicts that also meet its suffix.")
 
 
 @dataclass(frozen=True)
@@ -37,14 +53,18 @@ class Settings(Table):
     time_limit: float | None = setting(
         None, "Seconds of CPU. Absent: inferred from the -ac solutions.", ge=0.01, le=3600
     )
+    time_multiplier: float = setting(2, "An inferred time limit is this many times the slowest -ac.", ge=1, le=1000)
     memory_limit: int = setting(1024, "MiB of resident memory, stack included.", ge=16, le=1 << 20)
     output_limit: int = setting(256, "MiB that a solution may print.", ge=1, le=2048)
     main: str | None = setting(None, "The solution that writes the answers. Absent: the first -ac.")
     compare: CompareMode = setting("tokens", "How an output is compared with the answer.")
     tolerance: float | None = setting(None, "Absolute or relative error allowed on real numbers.", ge=0)
+    absolute_tolerance: float | None = setting(None, "Absolute error allowed on every number, integers too.", ge=0)
+    relative_tolerance: float | None = setting(None, "Relative error allowed on every number, integers too.", ge=0)
     judge_protocol: Protocol = setting("testlib", "How the programs in judge/ are called.")
     judge_time_limit: float = setting(10, "Seconds for the output checker or the interactor.", ge=0.1, le=3600)
-    full_score: float = setting(1, "The score that the checker or interactor gives a perfect output.", gt=0)
+    judge_args: str = setting("", "More arguments for a checker or interactor in the Kattis protocol.")
+    full_score: float = setting(1, "The score that a perfect output is given. 0: scores are ignored.", ge=0)
     answer_extension: Literal[".sol", ".out"] = setting(".sol", "The ending of the answers that bon writes.")
     tool_time_limit: float = setting(30, "Seconds for a generator or an input check.", ge=0.1, le=86400)
     tool_memory_limit: int = setting(4096, "MiB for a generator, check, checker or interactor.", ge=64, le=1 << 20)
@@ -57,8 +77,22 @@ class Settings(Table):
     def time_limit_ms(self) -> int | None:
         return None if self.time_limit is None else round(self.time_limit * 1000)
 
+    @property
+    def allowed_error(self) -> Tolerance | None:
+        if self.absolute_tolerance is None and self.relative_tolerance is None:
+            return None if self.tolerance is None else Tolerance(self.tolerance, self.tolerance)
+        return Tolerance(self.absolute_tolerance or 0, self.relative_tolerance or 0, on_integers=True)
+
+    def judge_args_of(self, set_name: str) -> tuple[str, ...]:
+        own = self.for_set(set_name).judge_args
+        return tuple(split_words(self.judge_args if own is None else own))
+
+    def full_score_of(self, set_name: str) -> float:
+        own = self.for_set(set_name).full_score
+        return self.full_score if own is None else own
+
     def for_set(self, name: str) -> SetSettings:
-        return self.sets.get(name) or SetSettings()
+        return self.sets.get(name, _PLAIN_SET)
 
 
 def settings_from(*tables: Mapping[str, Any]) -> Settings:

@@ -49,7 +49,9 @@ def _command_settings(table: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], 
     for name, row in table.get("languages", {}).items():
         for key in row.keys() & {"compiler", "flags", "compile", "run"}:
             yield ("languages", name, key), row[key]
+    yield ("judge_args",), table.get("judge_args", "")
     for name, row in table.get("sets", {}).items():
+        yield ("sets", name, "judge_args"), row.get("judge_args", "")
         for check, args in row.get("check_args", {}).items():
             yield ("sets", name, "check_args", check), args
 

@@ -57,3 +57,11 @@ def find_workspace(start: Path) -> Workspace:
         f"there is no problems/ folder in {start} or above it",
         help="Go to your workspace, or start one here with `bon new NAME`.",
     )
+
+
+def workspace_or_here() -> Workspace:
+    """For a command that may start one."""
+    try:
+        return find_workspace(Path.cwd())
+    except BonError:
+        return Workspace(Path.cwd())

@@ -114,7 +114,12 @@ class AnswerStage:
             return judgement
         if roles.interactor:
             return Judgement(Verdict.WA) if outdated and made.digest != theirs.digest else judgement
-        return await self._judge.assess(case, theirs, made) if roles.checker else judgement
+        if roles.checker:
+            judgement = await self._judge.assess(case, theirs, made)
+        if judgement.verdict is Verdict.JE and not outdated:
+            # A checker may ask more of an answer than of an output, and so refuse `made` in that place.
+            judgement = await self._judge.assess(case, theirs, theirs)
+        return judgement
 
     async def _write(self, case: Case, made: Blob) -> None:
         io = self._io
@@ -139,7 +144,8 @@ class AnswerStage:
             return None
         given_ms = round((self._context.settings.time_limit or 0) * 2000)
         limits = self._judge.limits(self._built, max(given_ms, _STAND_IN_MS if self._stand_in else UNTIMED_MS))
-        failure = self._judge.read(self._built, outcome := await self._judge.execute(self._built, case, limits), limits)
+        outcome = await self._judge.execute(self._built, case, limits)
+        failure = self._judge.read(self._built, case, outcome, limits)
         if failure.verdict is Verdict.AC:
             try:
                 return await self._context.engine.clean(self._judge.output_of(outcome))

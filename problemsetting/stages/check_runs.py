@@ -50,8 +50,12 @@ class Reach(NamedTuple):
         return {f"{self.name} min": self.at_min, f"{self.name} max": self.at_max}
 
 
+SILENT = Finding(f"exited with code 0, though it says {KATTIS_ACCEPTED} for valid inputs")
+
+
 class InputCheck(Protocol):
     name: str
+    says_42: bool  # it has said so of some input, and so it rejects with 0
 
     async def examine(self, given: Blob, set_name: str, label: str, *, afresh: bool = False) -> Finding: ...
 
@@ -59,7 +63,7 @@ class InputCheck(Protocol):
 class ProgramCheck:
     def __init__(self, context: Context, built: Built) -> None:
         self._context, self._built = context, built
-        self.name = built.program.name
+        self.name, self.says_42 = built.program.name, False
         self._files = context.data.named_by(built.program)
         self._limits = context.tool_limits(built, _OUTPUT_BYTES)
         self._args = own_arguments(context, self.name)
@@ -68,7 +72,7 @@ class ProgramCheck:
         args: tuple[str, ...] = self._args.get(set_name, ())
         keep: tuple[str, ...] = ()
         if self._built.program.testlib:
-            args, keep = ((*args, "--group", set_name, "--testOverviewLogFileName", _BOUNDS_LOG), (_BOUNDS_LOG,))
+            args, keep = (*with_group(args, set_name), "--testOverviewLogFileName", _BOUNDS_LOG), (_BOUNDS_LOG,)
         step = Step(self._built.executable, self._limits, args, given, self._files, keep)
         engine = self._context.engine
         return self._read(await (engine.run_afresh if afresh else engine.run)(step, f"check {label} with {self.name}"))
@@ -83,8 +87,11 @@ class ProgramCheck:
             shown = stderr_excerpt(outcome) or excerpt(printed)
             return Finding(describe_ending(outcome, self._limits), shown, keywords=keywords)
         kattis = outcome.code == KATTIS_ACCEPTED
+        self.says_42 |= kattis
         if wrong := [line for line in printed.splitlines() if "wrong" in line.lower()]:
             return Finding('printed "wrong"', excerpt("\n".join(wrong)), kattis=kattis, keywords=keywords)
+        if self.says_42 and not kattis:
+            return SILENT._replace(keywords=keywords)
         log = store.read(outcome.files[_BOUNDS_LOG]).decode("utf-8", "replace") if outcome.files else ""
         lines = re.findall(r'^"(.*)":(.*)$', log, re.MULTILINE)
         ends = {name: pair for name, *pair in re.findall(r'^constant-bounds "(.*)": (\S+) (\S+)', log, re.MULTILINE)}
@@ -94,12 +101,17 @@ class ProgramCheck:
         return Finding(kattis=kattis, keywords=keywords, bounds=bounds)
 
 
-async def kattis_checks(checks: Sequence[InputCheck], valid: Sequence[Case]) -> set[str]:
-    """Those that say 42 for a valid input, and so reject with 0. Only a valid input shows which they are."""
+def with_group(args: tuple[str, ...], set_name: str) -> tuple[str, ...]:
+    """A testlib validator's arguments."""
+    return args if "--group" in args else (*args, "--group", set_name)
+
+
+async def learn_protocols(checks: Sequence[InputCheck], valid: Sequence[Case]) -> None:
+    """Only a valid input shows whether a check says 42. Call this before any other input is put to it."""
     case = next((case for case in valid if case.input), None)
-    if not case or not case.input:
-        return set()
-    return {check.name for check in checks if (await check.examine(case.input, case.id.set, str(case.id))).kattis}
+    for check in checks if case else ():
+        assert case and case.input
+        await check.examine(case.input, case.id.set, str(case.id))
 
 
 def own_arguments(context: Context, check: str) -> dict[str, tuple[str, ...]]:

@@ -6,11 +6,10 @@ from collections.abc import Awaitable, Callable
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.tasks import together
-from problemsetting.stages.check_runs import Finding, InputCheck, ProgramCheck, kattis_checks
+from problemsetting.stages.check_runs import SILENT, Finding, InputCheck, ProgramCheck, learn_protocols
 from problemsetting.stages.context import Context, also_on
 from problemsetting.stages.report import Bound, Case
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.protocols import KATTIS_ACCEPTED
 from problemsetting.toolchain.roles import FormatSource
 
 _TESTS_ASKED_ABOUT = 10
@@ -71,14 +70,15 @@ async def _check_all(
 
     await context.arrivals.consume(examine, context.engine.lanes)
     cases = context.tests
-    says_42 = bool(said_valid)
-    if not says_42 and len(report.tests) < len(context.all_tests) and _mentions_42(program):
+    if not check.says_42 and len(report.tests) < len(context.all_tests) and _mentions_42(program):
         # The filter may have left only tests that it rejects, by exiting with 0.
         await fill_unselected()
-        says_42 = any([await kattis_checks([check], [case]) for case in context.all_tests[:_TESTS_ASKED_ABOUT]])
-    if says_42 and not broke:
-        silent = Finding(f"exited with code 0, though it says {KATTIS_ACCEPTED} for valid inputs")
-        complaints = {case: silent for case in cases if case not in said_valid} | complaints
+        for case in context.all_tests[:_TESTS_ASKED_ABOUT]:
+            await learn_protocols([check], [case])
+    if check.says_42 and not broke:
+        report.says_42.add(check.name)
+        # Some tests were examined before it first said 42.
+        complaints = {case: SILENT for case in cases if case not in said_valid} | complaints
     if broken := [case for case in cases if case in complaints and complaints[case].broke]:
         finding = complaints[broken[0]]
         message = f"{check.name} {finding.complaint} on test {broken[0].id}{also_on(broken)}"

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from problemsetting.model.settings import CompareMode
+from problemsetting.model.settings import CompareMode, Tolerance
 
 Chunks = Callable[[], Iterable[bytes]]
 
@@ -31,7 +31,7 @@ class Mismatch:
 
 
 def difference(
-    answer: Chunks, output: Chunks, mode: CompareMode, tolerance: float | None
+    answer: Chunks, output: Chunks, mode: CompareMode, tolerance: Tolerance | None
 ) -> tuple[str, str, int] | None:
     """None if the output is accepted. Else what differs, a setting that would accept it, and the line."""
     if mode == "lines-any-order":
@@ -124,7 +124,7 @@ class _Items:
         return self.batch[0] if self.batch else None
 
 
-def _first_mismatch(answer: Chunks, output: Chunks, mode: CompareMode, tolerance: float | None) -> Mismatch | None:
+def _first_mismatch(answer: Chunks, output: Chunks, mode: CompareMode, tolerance: Tolerance | None) -> Mismatch | None:
     expected, found = _Items(answer(), mode), _Items(output(), mode)
     while expected.refill() & found.refill():
         count = min(len(expected.batch), len(found.batch))
@@ -141,13 +141,16 @@ def _first_mismatch(answer: Chunks, output: Chunks, mode: CompareMode, tolerance
     return Mismatch(found.line(), expected.next_item(), found.next_item())
 
 
-def _close(want: bytes, got: bytes, tolerance: float | None) -> bool:
-    """Only an answer with a point or an exponent is a real number: an integer allows no error."""
+def _close(want: bytes, got: bytes, tolerance: Tolerance | None) -> bool:
+    """An answer is a real number if it has a point or an exponent."""
     if tolerance is None:
         return False
-    if _INTEGER.fullmatch(want):
+    if not tolerance.on_integers and _INTEGER.fullmatch(want):
         return b"." in got and got.rstrip(b"0") == want + b"."
-    return _error(want, got) <= tolerance + 1e-15
+    if not (_NUMBER.fullmatch(want) and _NUMBER.fullmatch(got)) or math.isinf(size := abs(float(want))):
+        return False
+    rounding = 1e-15 * max(1.0, size)
+    return abs(float(want) - float(got)) <= max(tolerance.absolute, tolerance.relative * size) + rounding
 
 
 def _error(want: bytes, got: bytes) -> float:
@@ -205,7 +208,7 @@ def _describe(mismatch: Mismatch) -> str:
     return f"line {mismatch.line:,}: expected {_quote(want, start)}, found {_quote(got, start)}"
 
 
-def _hint(mismatch: Mismatch, answer: Chunks, output: Chunks, mode: CompareMode, tolerance: float | None) -> str:
+def _hint(mismatch: Mismatch, answer: Chunks, output: Chunks, mode: CompareMode, tolerance: Tolerance | None) -> str:
     want, got = mismatch.expected or b"", mismatch.found or b""
     if want.lower() == got.lower() and not _first_mismatch(answer, output, "tokens-any-case", tolerance):
         return 'Only letter case differs: compare = "tokens-any-case" in problem.toml would accept it.'
@@ -215,8 +218,8 @@ def _hint(mismatch: Mismatch, answer: Chunks, output: Chunks, mode: CompareMode,
     if sizes[0] == sizes[1] and _same_lines(answer, output):
         return 'Only the order of lines differs: compare = "lines-any-order" in problem.toml would accept it.'
     if _INTEGER.fullmatch(want):
-        if tolerance is not None and _error(want, got) <= tolerance:
-            return "The tolerance applies only where the answer has a decimal point or an exponent."
+        if tolerance and _close(want, got, tolerance._replace(on_integers=True)):
+            return "The tolerance applies only where the answer has a decimal point; absolute_tolerance, everywhere."
     elif tolerance is None and (error := _error(want, got)) <= 1e-4:
         return f"They differ by {error:.1e}: set tolerance in problem.toml if that is close enough."
     return ""

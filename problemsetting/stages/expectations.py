@@ -26,9 +26,13 @@ class Conclusion(NamedTuple):
     test: TestId | None = None  # the test that breaks it, if one does
 
 
-def settles(suffix: Suffix | None, verdict: Verdict) -> bool:
+def _wanted(solution: Solution, suffix: Suffix) -> frozenset[Verdict]:
+    return _MUST_GET[suffix].union(map(Verdict, solution.gets))
+
+
+def settles(solution: Solution, suffix: Suffix | None, verdict: Verdict) -> bool:
     """Whether this verdict on one test decides the suffix's expectation, one way or the other."""
-    return suffix is None or verdict in (_MUST_GET.get(suffix) or _MUST_NOT_GET[suffix])
+    return suffix is None or verdict in (_MUST_NOT_GET.get(suffix) or _wanted(solution, suffix))
 
 
 def conclude(
@@ -47,8 +51,9 @@ def conclude(
         promise = "pass every test" if suffix is Suffix.AC else "never answer wrongly"
         found.append(_never(verdicts, _MUST_NOT_GET[suffix], promise))
     elif suffix:
-        promise = "fail some test" if suffix is Suffix.FAIL else f"get {suffix.upper()} on some test"
-        found.append(_sometime(verdicts, _MUST_GET[suffix], promise))
+        wanted = _wanted(solution, suffix)
+        promise = "fail some test" if wanted == FAILURES else f"get {' or '.join(sorted(wanted))} on some test"
+        found.append(_sometime(verdicts, wanted, promise))
     if solution.passes is not None:
         for name in dict.fromkeys(test.set for test in every):
             listed = name in solution.passes

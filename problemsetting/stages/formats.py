@@ -44,6 +44,8 @@ class FormatGenerator:
 
 
 class FormatCheck:
+    says_42 = False
+
     def __init__(self, context: Context, source: FormatSource) -> None:
         self._engine, self._file, self.name = context.engine, FormatFile(source.path, source.label), source.name
         self._args = own_arguments(context, self.name)

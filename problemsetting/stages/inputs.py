@@ -92,6 +92,7 @@ class InputStage:
         context.arrivals.close()
         await io.commit()
         context.report.inputs_written = [case.id for case in cases if case.id in self._written]
+        context.report.differing = [case for case in cases if case in self._remarks["differs"]]
         for kind, (severity, code, message, advice) in _REMARKS.items():
             if marked := [case for case in cases if case in self._remarks[kind]]:
                 context.tell(severity, code, message.format(tests=name_tests(marked)), marked[0], help=advice)

@@ -15,7 +15,7 @@ from problemsetting.stages.report import Case, Judgement, Verdict
 from problemsetting.stages.verdicts import dialogue_verdict, is_near_limit, ruled, run_failure, with_overrun
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.protocols import PROTOCOLS, interactor_output
+from problemsetting.toolchain.protocols import PROTOCOLS, Protocol, interactor_output
 
 ACCEPTED = Judgement(Verdict.AC, score=1)
 SKIPPED = Judgement(Verdict.SKIP)
@@ -28,7 +28,6 @@ class Judge:
         self._in_memory = in_memory
         self._context, self._engine = context, context.engine
         self._run = self._engine.run_afresh if afresh else self._engine.run
-        self._protocol = PROTOCOLS[context.settings.judge_protocol](self._engine.store, context.settings.full_score)
         self._checker, self._interactor = context.roles.checker, context.roles.interactor
         self._bare_steps: dict[Program, Step] = {}
 
@@ -57,7 +56,7 @@ class Judge:
         return await self._engine.run_batch(steps, f"run {built.program.name}")
 
     async def conclude(self, built: Built, case: Case, outcome: Outcome, limits: Limits) -> Judgement:
-        judgement, output = self.read(built, outcome, limits), self.output_of(outcome)
+        judgement, output = self.read(built, case, outcome, limits), self.output_of(outcome)
         if judgement.verdict is Verdict.AC and (self._checker or not self._interactor):
             judgement = await self.assess(case, output, case.answer) if case.answer else SKIPPED
         return judgement._replace(
@@ -69,11 +68,11 @@ class Judge:
         step = await self._step(built, case, limits, alone=urgency is Urgency.ALONE)
         return await self._run(step, f"run {built.program.name} on {case.id}", urgency)
 
-    def read(self, built: Built, outcome: Outcome, limits: Limits) -> Judgement:
+    def read(self, built: Built, case: Case, outcome: Outcome, limits: Limits) -> Judgement:
         """The verdict on a run, before its output is looked at."""
         failure = run_failure(outcome, limits, built.program.language.out_of_memory)
         if outcome.partner and self._interactor:
-            interactor = self._ruled(self._interactor, outcome.partner)
+            interactor = self._ruled(self._interactor, case, outcome.partner)
             return dialogue_verdict(failure, interactor, interactor_ended_first=outcome.partner.ended_first)
         return failure or ACCEPTED
 
@@ -92,7 +91,7 @@ class Judge:
             return await self._check(self._checker, case, output, answer)
         if output.digest == answer.digest:
             return ACCEPTED
-        rules = self._context.settings.compare, self._context.settings.tolerance
+        rules = self._context.settings.compare, self._context.settings.allowed_error
         chunks = self._engine.store.chunks
         compare = partial(difference, partial(chunks, answer), partial(chunks, output), *rules)
         found = await self._engine.derive(("compare", rules), [answer, output], compare)
@@ -115,18 +114,17 @@ class Judge:
         assert case.input
         if not self._interactor:
             return Step(built.executable, limits, stdin=case.input, alone=alone, in_memory=self._in_memory)
-        partner = self._protocol.interactor_step(
-            await self._bare_step(self._interactor), case.input, case.answer or EMPTY
-        )
-        return Step(built.executable, limits, alone=alone, partner=partner, accepting=self._protocol.accepting)
+        protocol = self._protocol(case)
+        partner = protocol.interactor_step(await self._bare_step(self._interactor), case.input, case.answer or EMPTY)
+        return Step(built.executable, limits, alone=alone, partner=partner, accepting=protocol.accepting)
 
     async def _check(self, checker: Program, case: Case, output: Blob, answer: Blob) -> Judgement:
         assert case.input
         try:
-            step = self._protocol.checker_step(await self._bare_step(checker), case.input, output, answer)
+            step = self._protocol(case).checker_step(await self._bare_step(checker), case.input, output, answer)
         except BonError as error:
             return self._unavailable(error)
-        return self._ruled(checker, await self._run(step, f"judge {case.id} with {checker.name}"))
+        return self._ruled(checker, case, await self._run(step, f"judge {case.id} with {checker.name}"))
 
     async def _bare_step(self, program: Program) -> Step:
         if program not in self._bare_steps:
@@ -138,8 +136,13 @@ class Judge:
             )
         return self._bare_steps[program]
 
-    def _ruled(self, program: Program, outcome: Outcome) -> Judgement:
-        return ruled(program.name, self._protocol.ruling(outcome), outcome, self._bare_steps[program].limits)
+    def _protocol(self, case: Case) -> Protocol:
+        settings, name = self._context.settings, case.id.set
+        kind = PROTOCOLS[settings.judge_protocol]
+        return kind(self._engine.store, settings.full_score_of(name), settings.judge_args_of(name))
+
+    def _ruled(self, program: Program, case: Case, outcome: Outcome) -> Judgement:
+        return ruled(program.name, self._protocol(case).ruling(outcome), outcome, self._bare_steps[program].limits)
 
     def _unavailable(self, error: BonError) -> Judgement:
         self._context.add(error)

@@ -60,16 +60,17 @@ async def _judge_solution(context: Context, judge: Judge, solution: Solution, li
         context.add(error)
         report.tests = {case.id: Judgement(Verdict.CE, error.diagnostic.message) for case in context.report.tests}
     else:
-        await _Sweep(context, judge, built, report, limit_ms).run()
+        await _Sweep(context, judge, solution, built, limit_ms).run()
     report.score = score(report.tests, [case.id for case in context.all_tests], context.settings)
 
 
 class _Sweep:
     """Judges a solution's tests side by side, with the result of judging them one by one, in order."""
 
-    def __init__(self, context: Context, judge: Judge, built: Built, report: SolutionReport, limit_ms: int) -> None:
+    def __init__(self, context: Context, judge: Judge, solution: Solution, built: Built, limit_ms: int) -> None:
         self._context, self._judge, self._built = context, judge, built
-        self._report, self._limit_ms = report, limit_ms
+        self._solution, self._limit_ms = solution, limit_ms
+        self._report = context.report.solutions[solution.name]
         self._cases = context.report.tests
         self._first_timeout: dict[str, int] = {}  # by set
         self._settled_at = self._judge_hung_at = math.inf
@@ -126,7 +127,7 @@ class _Sweep:
         self._report.tests[case.id] = judgement if kept else judgement._replace(output=None, stderr=b"")
         if judgement.hung:
             self._judge_hung_at = min(self._judge_hung_at, place)
-        if settles(self._report.suffix, judgement.verdict):
+        if settles(self._solution, self._report.suffix, judgement.verdict):
             self._settled_at = min(self._settled_at, place)
         if judgement.verdict is Verdict.AC and case.input:
             self._largest_passed = max(self._largest_passed, case.input.size)

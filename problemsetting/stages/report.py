@@ -115,6 +115,8 @@ class ProblemReport:
     answered_by: str | None = None
     checked: bool = False  # whether every input check ran on every test
     invalid: dict[TestId, str] = field(default_factory=dict)  # with the reason
+    says_42: set[str] = field(default_factory=set)  # the checks that do
+    differing: list[Case] = field(default_factory=list)  # generated tests whose files were edited
     keywords: dict[str, dict[str, Counter[str]]] = field(default_factory=dict)  # by check, then by set
     bounds: dict[str, dict[str, Bound]] = field(default_factory=dict)  # by check, then by variable
     time_limit: TimeLimit | None = None

@@ -6,6 +6,8 @@ from problemsetting.diagnostics import suggest
 from problemsetting.stages.context import Context
 from problemsetting.stages.scores import with_needs
 
+_TOLERANCES = ("tolerance", "absolute_tolerance", "relative_tolerance")
+
 
 def check_settings(context: Context) -> None:
     problem, settings = context.problem, context.settings
@@ -23,14 +25,20 @@ def check_settings(context: Context) -> None:
         if any(name in with_needs(needed, settings) for needed in row.needs):
             raise problem.settings_error(("sets", name, "needs"), f"set {name} ends up needing itself")
     if context.roles.checker or context.roles.interactor:
-        for key in ("compare", "tolerance"):
+        for key in ("compare", *_TOLERANCES):
             if problem.sets_itself([key]):
                 raise problem.settings_error([key], f"{key} has no effect, since judge/ decides", "Remove it.")
     for name, solution in settings.solutions.items():
         must_be_sets(("solutions", name, "passes"), solution.passes or ())
-    if settings.tolerance is not None and settings.compare in ("exact", "lines-any-order"):
+    given = [key for key in _TOLERANCES if getattr(settings, key) is not None]
+    if len(given) > 1 and given[0] == "tolerance":
+        raise problem.settings_error(["tolerance"], f"tolerance cannot be combined with {given[1]}", "Keep one.")
+    for setting in (("judge_args",), *(("sets", name, "judge_args") for name in settings.sets)):
+        if settings.judge_protocol != "kattis" and problem.sets_itself(setting):
+            raise problem.settings_error(setting, 'judge_args needs judge_protocol = "kattis"')
+    if given and settings.compare in ("exact", "lines-any-order"):
         message = f'a tolerance has no meaning with compare = "{settings.compare}"'
-        raise problem.settings_error(["tolerance"], message, 'Use "tokens" or "lines", or write judge/checker.cpp.')
+        raise problem.settings_error(given[:1], message, 'Use "tokens" or "lines", or write judge/checker.cpp.')
     for path in context.roles.unknown:
         advice = "Add its language under [languages] in bon.toml."
         message = f"{path.name} is not run: no language fits it"

@@ -23,12 +23,13 @@ class _Timing(NamedTuple):
     case: Case
 
 
-def _limit_for(ms: float) -> int:
-    return max(SHORTEST_INFERRED_MS, math.ceil(2 * ms / 1000) * 1000)
-
-
 async def infer_time_limit(context: Context, judge: Judge) -> TimeLimit:
-    """Twice the slowest time, rounded up. It takes every correct solution and test, whatever the filters say."""
+    """A multiple of the slowest time, rounded up. It takes every correct solution and test, whatever the filters."""
+    times = context.settings.time_multiplier
+
+    def limit_for(ms: float) -> int:
+        return max(SHORTEST_INFERRED_MS, math.ceil(times * ms / 1000) * 1000)
+
     correct = [each for each in context.roles.solutions if context.roles.suffix(each) is Suffix.AC]
     measured = await together(*(_time_all(context, judge, solution) for solution in correct))
     timings = sorted((timing for each in measured for timing in each), key=lambda timing: -timing.ms)
@@ -36,7 +37,7 @@ async def infer_time_limit(context: Context, judge: Judge) -> TimeLimit:
         return TimeLimit(UNTIMED_MS, "no correct solution finishes, so there is nothing to infer it from")
     slowest = timings[0]._replace(ms=0)
     for timing in timings:
-        if _limit_for(timing.ms) > _limit_for(slowest.ms):
+        if limit_for(timing.ms) > limit_for(slowest.ms):
             # This one run would raise the limit, so it had better not be noise.
             again = await judge.execute(
                 timing.built, timing.case, judge.limits(timing.built, UNTIMED_MS), Urgency.ALONE
@@ -44,7 +45,8 @@ async def infer_time_limit(context: Context, judge: Judge) -> TimeLimit:
             timing = timing._replace(ms=min(timing.ms, again.cpu_ms / timing.built.program.language.time_factor))
         slowest = max(slowest, timing, key=lambda each: each.ms)
     name, test = slowest.built.program.name, slowest.case.id
-    return TimeLimit(_limit_for(slowest.ms), f"twice {slowest.ms / 1000:.2f} s ({name} on {test}), rounded up")
+    multiple = "twice" if times == 2 else f"{times:g} times"
+    return TimeLimit(limit_for(slowest.ms), f"{multiple} {slowest.ms / 1000:.2f} s ({name} on {test}), rounded up")
 
 
 def separating_range(context: Context, limit_ms: int) -> TimeRange | None:

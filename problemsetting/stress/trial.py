@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import Blob, Outcome
 from problemsetting.model.names import TestId
-from problemsetting.stages.check_runs import InputCheck, kattis_checks
+from problemsetting.stages.check_runs import InputCheck, learn_protocols
 from problemsetting.stages.context import Context
 from problemsetting.stages.inputs import InputStage
 from problemsetting.stages.io_folder import IoFolder
@@ -55,7 +55,6 @@ class Trial:
         self._judge = Judge(context, afresh=True, in_memory=True)
         given = context.settings.time_limit_ms
         self._limit_ms, self._limit_is_final = given or SHORTEST_INFERRED_MS, bool(given)
-        self._says_42: set[str] = set()
 
     async def suspects(self, inputs: Sequence[Blob], others: Sequence[Contender]) -> list[Failure | None]:
         """For the first input, and for as many more as is quick: the failure, if there seems to be one."""
@@ -109,7 +108,7 @@ class Trial:
     async def learn_protocols(self) -> None:
         first = self._context.all_tests[: bool(self._checks)]
         await InputStage(self._context, IoFolder(self._context)).look_at(first)
-        self._says_42 = await kattis_checks(self._checks, first)
+        await learn_protocols(self._checks, first)
 
     async def complaint(self, given: Blob, sets: Sequence[str] = ()) -> str:
         """Why an input is not valid. Empty if it is."""
@@ -119,12 +118,8 @@ class Trial:
                 finding = await check.examine(given, set_name, "stress", afresh=True)
                 if finding.broke:
                     raise BonError("check-failed", f"{check.name} {finding.complaint}", help=finding.help)
-                if finding.kattis:
-                    self._says_42.add(check.name)
-                if finding.complaint or (check.name in self._says_42 and not finding.kattis):
-                    complaint = (
-                        f"{check.name} {finding.complaint or 'exited with code 0, not 42'}\n{finding.excerpt}".strip()
-                    )
+                if finding.complaint:
+                    complaint = f"{check.name} {finding.complaint}\n{finding.excerpt}".strip()
                     break
             else:
                 return ""

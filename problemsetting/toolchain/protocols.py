@@ -27,12 +27,12 @@ class Ruling(NamedTuple):
 
 
 class Protocol:
-    """`full_score` is the score that a checker reports for a perfect output."""
+    """`full_score` is the score that a checker reports for a perfect output. `args` are the setter's."""
 
     accepting: tuple[int, ...]  # an interactor's exit codes after which the solution may finish
 
-    def __init__(self, store: Store, full_score: float) -> None:
-        self._store, self._full_score = store, full_score
+    def __init__(self, store: Store, full_score: float, args: tuple[str, ...]) -> None:
+        self._store, self._full_score, self._args = store, full_score, args
 
     def checker_step(self, bare: Step, given: Blob, output: Blob, answer: Blob) -> Step:
         raise NotImplementedError
@@ -44,6 +44,8 @@ class Protocol:
         raise NotImplementedError
 
     def _scored(self, text: str, full: float, message: str) -> Ruling:
+        if not self._full_score:
+            return Ruling(1.0, message)
         try:
             score = float(text) / full
         except ValueError:
@@ -88,7 +90,7 @@ class Kattis(Protocol):
 
     def interactor_step(self, bare: Step, given: Blob, answer: Blob) -> Step:
         files = {**bare.files, "input": given, "answer": answer, "feedback/.keep": EMPTY}
-        return replace(bare, args=("input", "answer", "feedback/"), files=files, keep=("feedback/*.txt",))
+        return replace(bare, args=("input", "answer", "feedback/", *self._args), files=files, keep=("feedback/*.txt",))
 
     def ruling(self, outcome: Outcome) -> Ruling:
         files: Mapping[str, str] = {name: _text(self._store.head(blob)) for name, blob in outcome.files.items()}
@@ -112,4 +114,4 @@ def _text(data: bytes) -> str:
     return data.decode("utf-8", "backslashreplace").strip()
 
 
-PROTOCOLS = {"testlib": Testlib, "kattis": Kattis}
+PROTOCOLS: dict[str, type[Protocol]] = {"testlib": Testlib, "kattis": Kattis}

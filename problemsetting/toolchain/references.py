@@ -5,7 +5,7 @@ a folder that holds only what was found, so the build fails.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 _COMMENT_OR_STRING = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)')""", re.DOTALL)
 _ENTRY_POINTS = {
@@ -29,6 +29,12 @@ def without_comments(source: bytes) -> bytes:
 def code_only(source: bytes) -> bytes:
     """Without strings either, and with each line where it was."""
     return _COMMENT_OR_STRING.sub(lambda match: b" " + b"\n" * match[0].count(b"\n"), source)
+
+
+def replace_in_code(source: bytes, pattern: bytes, replacement: Callable[[re.Match[bytes]], bytes]) -> bytes:
+    """Like `re.sub`, but not inside comments or strings."""
+    either = re.compile(rb"(?P<wanted>%s)|(?s:%s)" % (pattern, _COMMENT_OR_STRING.pattern), re.MULTILINE)
+    return either.sub(lambda found: found[0] if found["wanted"] is None else replacement(found), source)
 
 
 def has_entry_point(source: bytes, language: str) -> bool:
@@ -93,6 +99,15 @@ def java_public_class(source: bytes) -> str | None:
         if code.count(b"{", 0, found.start()) == code.count(b"}", 0, found.start()):
             return _text(found[1])
     return None
+
+
+def java_main_class(source: bytes) -> str:
+    """The public class, or else the top-level one that holds main."""
+    code = code_only(source)
+    before = re.split(_ENTRY_POINTS["java"], code)[0]
+    classes = re.finditer(rb"\b(?:class|interface|enum|record)\s+([\w$\x80-\xff]+)", before)
+    outer = [found[1] for found in classes if code.count(b"{", 0, found.start()) == code.count(b"}", 0, found.start())]
+    return java_public_class(source) or _text(outer[-1] if outer else b"Main")
 
 
 def quoted_paths(source: bytes) -> list[str]:

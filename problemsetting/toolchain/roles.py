@@ -10,6 +10,7 @@ from problemsetting.diagnostics import BonError, suggest
 from problemsetting.model.languages import language_of
 from problemsetting.model.names import any_case, powershell_order, visible_entries
 from problemsetting.model.problem import Problem
+from problemsetting.model.settings import SolutionSettings
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, language_or_error, load_program
 from problemsetting.toolchain.references import has_entry_point
 
@@ -38,6 +39,7 @@ class Solution:
     program: Program
     suffix: Suffix | None
     passes: tuple[str, ...] | None
+    gets: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -75,10 +77,9 @@ def load_roles(problem: Problem) -> Roles:
     folder = problem.part("solutions")
     programs = programs_in(problem, folder)
     names = [program.name for program in programs]
-    passes = {
-        resolve_name(problem, ("solutions", name), name, names): row.passes for name, row in settings.solutions.items()
-    }
-    solutions = tuple(Solution(program, suffix_of(program.name), passes.get(program.name)) for program in programs)
+    rows = {resolve_name(problem, ("solutions", name), name, names): row for name, row in settings.solutions.items()}
+    described = ((program, rows.get(program.name, SolutionSettings())) for program in programs)
+    solutions = tuple(Solution(program, suffix_of(program.name), row.passes, row.gets) for program, row in described)
     chosen = settings.main and resolve_name(problem, ("main",), settings.main, names)
     candidates = (each for each in solutions if (each.name == chosen if chosen else each.suffix is Suffix.AC))
     main = next(candidates, None)

@@ -56,6 +56,7 @@ def result_lines(report: RunReport, work: Construction, budget: Budget, style: S
         names = " to ".join(dict.fromkeys((findings.kept[0].name, findings.kept[-1].name)))
         yield style(f"Added {count(len(findings.kept), 'test')}, {names}; dropped {len(findings.dropped)}.", "green")
         yield style(f"Read {work.report}, and the validator and generators: from now on they run as your own.")
+        yield from [style(f"The Polygon package is {work.package}")] if work.package else ()
     elif work.scratch and work.scratch.folder.exists():
         yield style(f"The problem is unchanged. The work so far is in {work.scratch.folder}")
     if budget.steps:

@@ -7,19 +7,18 @@ from problemsetting.diagnostics import Diagnostic, count
 from problemsetting.views.style import Colour, Style
 
 _COLOURS: dict[str, Colour] = {"error": "red", "warning": "yellow", "note": "cyan"}
-_SHOWN_OF_A_KIND = 5
 
 
-def diagnostic_lines(diagnostics: Sequence[Diagnostic], style: Style) -> Iterator[str]:
+def diagnostic_lines(diagnostics: Sequence[Diagnostic], style: Style, most_of_a_kind: int = 5) -> Iterator[str]:
     """Errors come last, nearest to the prompt."""
     seen: Counter[str] = Counter()
     totals = Counter(each.code for each in diagnostics)
     for each in sorted(diagnostics, key=lambda each: ("note", "warning", "error").index(each.severity)):
         seen[each.code] += 1
-        if seen[each.code] <= _SHOWN_OF_A_KIND:
+        if seen[each.code] <= most_of_a_kind:
             yield from one_diagnostic(each, style)
-        elif seen[each.code] == _SHOWN_OF_A_KIND + 1:
-            more = totals[each.code] - _SHOWN_OF_A_KIND
+        elif seen[each.code] == most_of_a_kind + 1:
+            more = totals[each.code] - most_of_a_kind
             yield style(f"... and {more:,} more of [{each.code}]; --json lists them all", "dim")
 
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from problemsetting import __version__
 from problemsetting.engine.step import Blob
+from problemsetting.packages.statement_html import statement_html
 from problemsetting.resources import TEMPLATES
 from problemsetting.stages.context import Context
 from problemsetting.stages.generator import describe_call
@@ -18,7 +19,6 @@ from problemsetting.stages.report import Case, RunReport, SolutionReport, Verdic
 from problemsetting.text import format_seconds, format_size
 from problemsetting.views.diagnostics import tally
 from problemsetting.views.grid import mark_of, score_text
-from problemsetting.views.statement import statement_html
 
 Section = dict[str, Any]
 SIGNATURE = '<meta name="generator" content="bon'

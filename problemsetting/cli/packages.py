@@ -1,0 +1,77 @@
+"""`bon export` and `bon import`."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from problemsetting.cli.parameters import Jobs, Json, ProblemName
+from problemsetting.cli.running import Exit, conclude, work_on
+from problemsetting.diagnostics import BonError, count
+from problemsetting.model.workspace import workspace_or_here
+from problemsetting.stages.context import Context
+from problemsetting.stages.report import RunReport
+from problemsetting.text import format_size
+from problemsetting.views.diagnostics import diagnostic_lines
+from problemsetting.views.style import Style
+
+Format = Literal["polygon", "kattis", "kattis-2025", "domjudge", "cms"]
+
+
+def export(
+    name: ProblemName,
+    format: Annotated[Format, typer.Option("--format", "-f", case_sensitive=False, help="The judge's format.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A zip, or a folder. Default: NAME-FORMAT.zip.")
+    ] = None,
+    jobs: Jobs = None,
+    json: Json = False,
+) -> Exit:
+    """Run every stage and, if all is well, write a package for a judge."""
+    from problemsetting.packages.export import EXPORT_OPTIONS, export_problem
+
+    written: list[Path] = []
+
+    async def work(context: Context) -> None:
+        target = output or Path(f"{context.problem.name}-{format}.zip")
+        written.extend([target] * await export_problem(context, format, target))
+
+    report = work_on([name], EXPORT_OPTIONS, jobs, work)
+
+    def lines(style: Style) -> Iterator[str]:
+        yield from diagnostic_lines(report.diagnostics(), style)
+        for target, problem in zip(written, report.problems.values(), strict=False):
+            size = f", {format_size(target.stat().st_size)}" if target.is_file() else ""
+            held = f"{count(len(problem.tests), 'test')}, {count(len(problem.solutions), 'solution')}{size}"
+            yield style(f"Wrote {target} for {format}: {held}", "green")
+        yield from [style("Nothing was exported.", "red")] * (not written)
+
+    code = conclude(report, json=json, extra={"file": str(written[0]) if written else None}, lines=lines)
+    return Exit.CANNOT_START if any(each.code == "usage" for each in report.diagnostics()) else code
+
+
+def import_(
+    path: Annotated[Path, typer.Argument(exists=True, help="A Polygon or Kattis package, zip or folder.")],
+    name: Annotated[str | None, typer.Option(help="Its folder under problems/. Default: the package's name.")] = None,
+    json: Json = False,
+) -> Exit:
+    """Make a problem of a package. None of its code is run, and nothing is overwritten."""
+    from problemsetting.packages.importing import import_package
+
+    try:
+        draft = import_package(path, workspace_or_here(), name)
+    except BonError as error:
+        if error.diagnostic.code in ("usage", "problem-exists"):
+            raise
+        report = RunReport(general=[error.diagnostic])
+        return conclude(report, json=json, lines=lambda style: diagnostic_lines(report.general, style))
+
+    def lines(style: Style) -> Iterator[str]:
+        yield from diagnostic_lines(draft.diagnostics, style, most_of_a_kind=len(draft.diagnostics))
+        held = f"{count(draft.tests, 'test')} in {count(len(draft.sets), 'set')}, {count(draft.solutions, 'solution')}"
+        yield style(f"Made problems/{draft.name}: {held}", "green")
+        yield f"Next: {style(shlex.join(['bon', '-problems', draft.name]), 'bold')}"
+
+    return conclude(RunReport(general=draft.diagnostics), json=json, extra={"name": draft.name}, lines=lines)

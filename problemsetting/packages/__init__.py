@@ -1,0 +1,1 @@
+"""Packages for other systems: export a finished problem, and import one."""

@@ -1,0 +1,171 @@
+"""Put a package's programs where bon looks for them. Their text is read, and none of it is run."""
+
+import posixpath
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from problemsetting.model.languages import BUILT_IN, Language, language_of
+from problemsetting.model.workspace import Workspace
+from problemsetting.packages.draft import Draft
+from problemsetting.packages.finished import Names
+from problemsetting.packages.marks import Mark, unwrap
+from problemsetting.packages.one_file import one_file
+from problemsetting.resources import TESTLIB
+from problemsetting.text import read_clean
+from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
+from problemsetting.toolchain.references import has_entry_point
+from problemsetting.toolchain.roles import Suffix, suffix_of
+
+Files = Mapping[str, bytes]
+_PYTHON_2 = re.compile(rb"\A#!.*(?:python2|pypy2)|^[ \t]*print[ \t]+[\w\"']", re.MULTILINE)
+_FAILING = (Suffix.WA, Suffix.TLE, Suffix.MLE, Suffix.RE, Suffix.FAIL)
+
+
+def is_source(name: str) -> bool:
+    return bool(language_of(name, BUILT_IN)) or name.lower().endswith((*HEADER_ENDINGS, ".inc"))
+
+
+def main_of(files: Files) -> str | None:
+    """The file that a folder's program starts in, if bon knows its language."""
+    languages = {name: language for name in files if (language := language_of(name, BUILT_IN))}
+    usual = [name for name in languages if name in ("__main__.py", "main.py")]
+    starts = [name for name, language in languages.items() if has_entry_point(files[name], language)]
+    # Of several, Kattis takes the one called main, and else the first.
+    named = [name for name in starts if PurePosixPath(name).stem.lower() == "main"]
+    return next(iter(usual or named or starts or languages), None)
+
+
+def unsupported(files: Files, main: str | None) -> str:
+    """Its language, if bon cannot run it."""
+    if main is None or not language_of(main, BUILT_IN):
+        return PurePosixPath(main or next(iter(files), "")).suffix or "an unknown language"
+    if main.endswith(".py") and _PYTHON_2.search(re.sub(rb'(?s)""".*?"""|\'\'\'.*?\'\'\'', b"", files[main])):
+        return "Python 2"
+    return ""
+
+
+class Bringer:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._names: dict[str, Names] = {}
+
+    def solution(
+        self,
+        files: Files,
+        main: str,
+        stem: str,
+        suffix: Suffix | None,
+        gets: Sequence[str] = (),
+        *,
+        link_all: bool = False,
+    ) -> str:
+        """A suffix that the name already has is kept if it agrees with the package."""
+        if found := re.fullmatch(rf"(?i)(.+)[-_]({'|'.join(Suffix)})", stem):
+            own = Suffix(found[2].lower())
+            agrees = (
+                own is suffix
+                or (own in _FAILING and suffix in _FAILING)
+                or (own is Suffix.BRUTE and suffix in (Suffix.AC, Suffix.TLE, Suffix.RE, Suffix.FAIL))
+            )
+            if own is suffix or (agrees and self._draft.from_bon):
+                stem, gets, suffix = found[1], gets if own is suffix else (), own
+            elif suffix is None:
+                stem = f"{found[1]}_{found[2]}"
+        name = self.place(files, main, "solutions", f"{stem}-{suffix}" if suffix else stem, link_all=link_all)
+        self._draft.solutions += 1
+        if gets:
+            self._draft.settings.setdefault("solutions", {})[name] = {"gets": list(gets)}
+        return name
+
+    def check(self, files: Files, main: str, mark: Mark | None = None, *, link_all: bool = False) -> str | None:
+        """Returns its name, or None if bon wrote it only because a package must have one."""
+        inner, source = unwrap(files[main])
+        mark, files = mark or inner or Mark(), {**files, main: source}
+        if mark.made_by_bon:
+            return None
+        stem, ending = posixpath.splitext(posixpath.basename(mark.name or main))
+        if mark.text and ending.lower() in (".toml", ".ctd"):
+            name = self._unique("checkers", stem, ending.lower())
+            self._draft.write(f"checkers/{name}", [mark.text.encode("utf-8", "replace")])
+        else:
+            name = self.place(files, main, "checkers", stem, link_all=link_all)
+        self._draft.take_check_args(name, mark.args)
+        return name
+
+    def judge(self, files: Files, main: str | None, role: str, origin: str, *, link_all: bool = False) -> None:
+        if language := unsupported(files, main):
+            # Without it every verdict could be wrong, so its place holds a file that stops bon from judging.
+            advice = f"bon refuses to judge until you replace judge/{role}.todo with a {role} that it can run."
+            self._draft.leave(f"the {role} is in {language}, which bon cannot run", origin, advice)
+            self._draft.write(f"judge/{role}.todo", [files.get(main or "", b"")])
+            return
+        assert main
+        mark, source = unwrap(files[main])
+        if mark:
+            self._draft.take_judge_mark(mark)
+        if not (mark and mark.made_by_bon):
+            self.place({**files, main: source}, main, "judge", role, link_all=link_all)
+
+    def place(self, files: Files, main: str, folder: str, stem: str, *, link_all: bool = False) -> str:
+        """Of `files`, it takes those that `main` uses; with `link_all`, every C or C++ source too."""
+        stage = self._draft.scratch / "program"
+        shutil.rmtree(stage, ignore_errors=True)
+        for name, text in files.items():
+            (stage / name).parent.mkdir(parents=True, exist_ok=True)
+            (stage / name).write_bytes(text)
+        program = _load(stage, main)
+        language = program.language_name
+        units = [
+            name for name in files if link_all and language in ("c", "cpp") and language_of(name, BUILT_IN) == language
+        ]
+        unlinked = [
+            name
+            for name in units
+            if stage / name not in program.read_from and not has_entry_point(files[name], language)
+        ]
+        if unlinked:
+            (stage / (main := f"all-of-{program.path.name}")).write_text(
+                "".join(f'#include "{name}"\n' for name in (*unlinked, program.path.relative_to(stage).as_posix())),
+                "utf-8",
+            )
+            program = _load(stage, main)
+        if any(not path.is_relative_to(stage) for path in program.read_from - {TESTLIB}):
+            raise self._draft.archive.fault(f"{program.name} includes a file outside the package")
+        name = self._unique(folder, stem, ".cpp" if program.path.suffix == ".C" else program.path.suffix.lower())
+        parts = {path: read_clean(path, path.name) for path in program.read_from - {program.path, TESTLIB}}
+        parts = {
+            path: text for path, text in parts.items() if path.name != "testlib.h" or text != read_clean(TESTLIB, "")
+        }
+        if unlinked or not all(self._fits(program, path, text, folder) for path, text in parts.items()):
+            others = self._draft.folder / folder / "testlib.h"
+            text = one_file(program, name.rpartition(".")[0], read_clean(others if others.exists() else TESTLIB, ""))[1]
+            self._draft.write(f"{folder}/{name}", [text])
+            return name
+        self._draft.write(f"{folder}/{name}", [program.source])
+        for path, text in parts.items():
+            self._draft.write(f"{folder}/{path.relative_to(program.path.parent).as_posix()}", [text])
+        return name
+
+    def _fits(self, program: Program, part: Path, text: bytes, folder: str) -> bool:
+        """Whether a part can lie beside the program without being taken for one, or for another's part."""
+        if not part.is_relative_to(program.path.parent):
+            return False
+        target = self._draft.folder / folder / part.relative_to(program.path.parent)
+        language = language_of(part.name, BUILT_IN)
+        if language and (
+            suffix_of(part.name) or has_entry_point(text, language) or part.stem.lower() in ("checker", "interactor")
+        ):
+            return False
+        return not target.exists() or (target.is_file() and target.read_bytes() == text)
+
+    def _unique(self, folder: str, stem: str, ending: str) -> str:
+        names = self._names.setdefault(folder + ending, Names())
+        name = names.like(stem) + ending
+        return self._unique(folder, stem, ending) if (self._draft.folder / folder / name).exists() else name
+
+
+def _load(stage: Path, main: str) -> Program:
+    languages = {"cpp": Language(extensions=(".C",))} if main.endswith(".C") else BUILT_IN
+    return load_program(stage / main, Workspace(stage), languages)

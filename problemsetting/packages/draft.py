@@ -1,0 +1,145 @@
+"""A problem as an import puts it together, in a folder that is not yet in problems/."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from problemsetting.diagnostics import BonError, Diagnostic, some
+from problemsetting.model.descriptor import MAX_TESTS
+from problemsetting.model.descriptor_reader import is_set_name, read_entries
+from problemsetting.model.settings_reader import read_table
+from problemsetting.packages.archive import Archive
+from problemsetting.packages.marks import COMPARISON, Mark
+from problemsetting.packages.statement import PICTURES
+from problemsetting.text import shorten
+
+_OF_A_JUDGE = ("judge_args", "full_score")
+
+
+def _tidy(value: Any) -> Any:
+    """8, not 8.0."""
+    if isinstance(value, dict):
+        return {key: _tidy(each) for key, each in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+
+
+class Draft:
+    folder: Path
+
+    def __init__(self, archive: Archive, scratch: Path) -> None:
+        self.archive, self.scratch = archive, scratch
+        self.from_bon = False  # so its names and generators can be taken at their word
+        self.name = archive.name
+        self.settings: dict[str, Any] = {}
+        self.comments: list[str] = []  # for the end of problem.toml
+        self.sets: dict[str, list[dict[str, Any]]] = {}
+        self.diagnostics: list[Diagnostic] = []
+        self._set_names: dict[str, str] = {}
+        self.tests = self.solutions = 0
+
+    def leave(self, what: str, name: str = "", help: str = "") -> None:
+        found = Diagnostic("warning", "not-imported", what, file=self.archive.label(name), help=help)
+        self.diagnostics += [found] * (found not in self.diagnostics)
+
+    def write(self, name: str, chunks: Iterable[bytes]) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (self.folder / name).open("wb") as file:
+            file.writelines(chunks)
+
+    def set_name(self, wanted: str, key: str | None = None) -> str:
+        """The same `key` gets the same name, and no two keys get names that a file system would confuse."""
+        if (key := wanted if key is None else key) not in self._set_names:
+            name = stem = re.sub(r'[/\\:*?"<>|\x00-\x1f\ud800-\udfff]', "_", wanted).strip(". ")[:50] or "1"
+            taken = {each.lower() for each in self._set_names.values()}
+            for number in range(2, len(taken) + 2):
+                name = f"{stem}-{number}" if name.lower() in taken else name
+            assert is_set_name(name)
+            self._set_names[key] = name
+        return self._set_names[key]
+
+    def row(self, set_name: str) -> dict[str, Any]:
+        """A set's table in problem.toml."""
+        row: dict[str, Any] = self.settings.setdefault("sets", {}).setdefault(set_name, {})
+        return row
+
+    def add_test(
+        self, set_name: str, given: str | None, answer: str | None, note: str, call: Mapping[str, Any] | None = None
+    ) -> None:
+        """`given` and `answer` are files of the package. With no `call` the test is a hand-made one."""
+        self.tests += 1
+        if self.tests > MAX_TESTS:
+            raise BonError("too-large", f"a problem can have at most {MAX_TESTS:,} tests", file=self.archive.label(""))
+        entries = self.sets.setdefault(set_name, [])
+        number, note = len(entries) + 1, shorten(" ".join(note.split()), 300)
+        entries.append(dict(call or {"premade": {"start": number, "end": number}}) | ({"note": note} if note else {}))
+        for name, ending in ((given, "in"), (answer, "sol")):
+            if name and given:
+                self.write(f"io/{set_name}/{number}.{ending}", self.archive.chunks(name))
+
+    def take_check_args(self, check: str, args: Mapping[str, str]) -> None:
+        for name, words in args.items():
+            if words and name in self.sets:
+                self.row(name).setdefault("check_args", {})[check] = words
+
+    def take_judge_mark(self, mark: Mark) -> None:
+        """Only these keys: a package must not set the commands that bon runs."""
+        keys = COMPARISON if mark.made_by_bon else ("judge_protocol", *_OF_A_JUDGE)
+        self.settings |= {key: mark.settings[key] for key in keys if key in mark.settings}
+        rows = mark.settings.get("sets")
+        for name, row in rows.items() if isinstance(rows, dict) else ():
+            if name in self.sets and isinstance(row, dict):
+                self.row(name).update({key: row[key] for key in _OF_A_JUDGE if key in row})
+
+    def take_pictures(self, folder: str) -> None:
+        for name in self.archive.below(folder):
+            place = name.removeprefix(f"{folder}/")
+            if (
+                name.lower().endswith(PICTURES)
+                and name in self.archive.unread
+                and not re.match(r"(?i)(io|judge|solutions|checkers|generators|problem.toml|statement\.\w+)/", place)
+            ):
+                self.write(place, self.archive.raw_chunks(name))
+
+    def finish(self) -> None:
+        if not self.tests:
+            raise self.archive.fault("the package has no tests")
+        self._list_the_rest()
+        tables = {
+            key: {name: row for name, row in self.settings.pop(key, {}).items() if row} for key in ("sets", "solutions")
+        }
+        try:
+            settings = tomli_w.dumps(_tidy(self.settings | {key: table for key, table in tables.items() if table}))
+            settings += "".join(f"\n# {line}" for line in self.comments) + "\n" * bool(self.comments)
+            read_table(settings, "")
+            descriptor = self._descriptor()
+            read_entries(descriptor, "")
+        except (BonError, TypeError) as error:
+            raise self.archive.fault(f"it asks for what bon does not allow: {error}") from None
+        self.write("problem.toml", [settings.encode("utf-8", "replace")])
+        self.write("generators/descriptor.json", [descriptor.encode("utf-8", "replace")])
+
+    def _descriptor(self) -> str:
+        def listed(entries: list[dict[str, Any]]) -> str:
+            return ",\n".join(f"    {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
+
+        sets = (
+            f"  {json.dumps(name, ensure_ascii=False)}: [\n{listed(entries)}\n  ]"
+            for name, entries in self.sets.items()
+        )
+        return "{\n" + ",\n".join(sets) + "\n}\n"
+
+    def _list_the_rest(self) -> None:
+        self.archive.pass_over(r"(?i)\.(exe|bin|o|class|pyc|log|aux)$|(^|/)a\.out$|[#~]$")
+        by_folder: dict[str, list[str]] = {}
+        for name in sorted(self.archive.unread):
+            by_folder.setdefault(name.partition("/")[0] if "/" in name else "", []).append(name)
+        for folder, names in by_folder.items():
+            shown = some([posixpath.relpath(name, folder or ".") for name in names])
+            self.diagnostics.append(
+                Diagnostic("note", "not-imported", f"bon has no place for {shown}", file=self.archive.label(folder))
+            )

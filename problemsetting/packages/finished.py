@@ -1,0 +1,227 @@
+"""A problem that has passed every stage, with its programs in the form that every package needs."""
+
+import re
+import shlex
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from problemsetting.diagnostics import BonError
+from problemsetting.model.languages import BUILT_IN
+from problemsetting.model.toml_lines import parse_toml
+from problemsetting.packages.marks import Mark, comparer
+from problemsetting.packages.one_file import one_file, template, with_modules
+from problemsetting.resources import PACKAGE
+from problemsetting.stages.check_runs import own_arguments, with_group
+from problemsetting.stages.context import Context
+from problemsetting.stages.report import Case, Verdict
+from problemsetting.stages.scores import with_needs
+from problemsetting.text import read_text
+from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
+from problemsetting.toolchain.references import without_comments
+from problemsetting.toolchain.roles import FormatSource, Solution, load_generator
+from problemsetting.toolchain.tuning import TOOL
+
+_GIVES_SCORES = re.compile(rb"\b(?:quitp|_pc)\s*\(|[\"'](?:points|partially correct)\b|score(?:_multiplier)?\.txt")
+_HARMLESS_FLAG = re.compile(r"-([DIWOg]|w$|std=|lm$|static$|pipe$)|[^-]")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A program as one file."""
+
+    name: str
+    text: bytes
+    language: str
+    testlib: bytes | None = None  # the header that must be beside it
+
+
+@dataclass(frozen=True)
+class Check:
+    source: Source
+    args: dict[str, tuple[str, ...]]  # for every set
+    says_42: bool
+    mark: Mark
+
+
+class Names:
+    """Hands out names that any file system and any judge takes, each once."""
+
+    def __init__(self, *taken: str) -> None:
+        self._taken = set(taken)
+
+    def like(self, wanted: str) -> str:
+        plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode()
+        name = stem = re.sub(r"[^\w.-]+", "_", plain).strip("_.-")[:100] or "x"
+        number = 1
+        while (key := re.sub(r"\W", "_", name.lower())) in self._taken:
+            number += 1
+            name = f"{number}_{stem}"
+        self._taken.add(key)
+        return name
+
+
+def padded(number: int, total: int) -> str:
+    return f"{number:0{max(2, len(str(total)))}}"
+
+
+class Finished:
+    def __init__(self, context: Context, format: str) -> None:
+        self.context, self.format = context, format
+        self.settings, self.report, self.roles = context.settings, context.report, context.roles
+        self.title = self.settings.title or context.problem.name
+        self.sets = self.report.sets()
+        self.has_points = self.report.points is not None
+        assert self.report.time_limit
+        self.time_limit_ms = self.report.time_limit.ms
+
+    def refusal(self, what: str, advice: str = "", file: str | None = None) -> BonError:
+        return BonError("cannot-export", f"{self.format} cannot express {what}", file=file, help=advice)
+
+    def leave_out(self, what: str, advice: str = "", file: str | None = None) -> None:
+        self.context.tell("warning", "not-exported", f"{self.format} has no place for {what}", file, help=advice)
+
+    def points(self, set_name: str) -> float:
+        return self.settings.for_set(set_name).points or 0
+
+    def needed(self, set_name: str) -> list[str]:
+        """The sets that one needs, directly or not, in order."""
+        needs = with_needs(set_name, self.settings)[1:]
+        return [name for name in self.sets if name in needs]
+
+    @cached_property
+    def gives_scores(self) -> bool:
+        """Whether the judge may report a score. A solution that earns part of one need not be among the setter's."""
+        judges = filter(None, (self.roles.checker, self.roles.interactor))
+        sources = (without_comments(source) for judge in judges for source in judge.own_sources())
+        scores = (each.score for solution in self.report.solutions.values() for each in solution.tests.values())
+        return any(map(_GIVES_SCORES.search, sources)) or any(0 < score < 1 for score in scores)
+
+    def earns_in_part(self, set_name: str) -> bool:
+        return self.gives_scores and bool(self.points(set_name) and self.settings.full_score_of(set_name))
+
+    def failures(self, solution: Solution, cases: Iterable[Case]) -> list[Verdict]:
+        verdicts = (self.report.solutions[solution.name].tests[case.id].verdict for case in cases)
+        return [verdict for verdict in verdicts if verdict not in (Verdict.AC, Verdict.SKIP)]
+
+    async def source(self, program: Program, stem: str, testlib: bytes | None = None) -> Source:
+        """`testlib` is the header that the package has for it."""
+        name, text = one_file(program, stem, testlib)
+        source = Source(name, text, program.language_name, testlib if program.testlib == testlib else None)
+        if len(program.own_sources()) > 1 or program.outside:
+            await self.compile(source, program)
+        return source
+
+    async def compile(self, source: Source, like: Program, *flags: str) -> bytes:
+        """Builds it with nothing of the workspace in reach. Returns the binary, if there is one."""
+        files = {source.name: source.text} | ({f"{TESTLIB_FOLDER}/testlib.h": source.testlib} if source.testlib else {})
+        kept = tuple(flag for flag in like.flags if flag.startswith(("-std=", "-l")))
+        alone = replace(like, files=files, main=source.name, units=(source.name,), flags=(*kept, *flags), outside={})
+        try:
+            built = await self.context.builder.build(alone, TOOL, self.settings.tool_memory_limit)
+        except BonError as error:
+            if error.diagnostic.code != "compile-error":
+                raise
+            message = f"{like.name} does not compile as the one file that a package holds"
+            advice = "Two of its files may define the same static name."
+            raise BonError(
+                "cannot-export", message, file=like.label, excerpt=error.diagnostic.excerpt, help=advice
+            ) from None
+        return b"".join(map(self.context.engine.store.read, built.executable.files.values()))
+
+    async def checks(self, names: Names, testlib: bytes | None = None) -> list[Check]:
+        return [await self._check(each, names.like(each.path.stem), testlib) for each in self.roles.checks]
+
+    async def _check(self, check: Program | FormatSource, stem: str, testlib: bytes | None) -> Check:
+        own = own_arguments(self.context, check.name)
+        args = {name: own.get(name, ()) for name in self.sets}
+        mark = Mark(args={name: shlex.join(words) for name, words in own.items()}, name=check.name)
+        if isinstance(check, FormatSource) or check.language_name == "checktestdata":
+            mark = replace(mark, text=read_text(check.path, check.label))
+            python = (
+                _format_check(mark.text, check.label) if isinstance(check, FormatSource) else _from_ctd(check.source)
+            )
+            return Check(Source(f"{stem}.py", python, "python"), args, False, mark)
+        self._refuse_data_files(check)
+        if check.testlib:
+            args = {name: with_group(words, name) for name, words in args.items()}
+        source = await self.source(check, stem, testlib or check.testlib)
+        return Check(source, args, check.name in self.report.says_42, mark)
+
+    async def judges(self, testlib: bytes | None = None) -> dict[str, Source]:
+        """The interactor, then the checker."""
+        found = {}
+        for role, program in (("interactor", self.roles.interactor), ("checker", self.roles.checker)):
+            if program:
+                self._refuse_data_files(program)
+                found[role] = await self.source(program, role, testlib or program.testlib)
+        return found
+
+    def comparer(self) -> Source:
+        return Source("checker.cpp", comparer(self.settings, interactive=bool(self.roles.interactor)), "cpp")
+
+    def judge_mark(self) -> Mark:
+        settings, keys = self.settings, ("judge_args", "full_score")
+        rows = {name: {key: getattr(row, key) for key in keys} for name, row in settings.sets.items()}
+        sets = {name: {key: value for key, value in row.items() if value is not None} for name, row in rows.items()}
+        own = {key: getattr(settings, key) for key in ("judge_protocol", *keys) if getattr(settings, key) != ""}
+        return Mark(own | {"sets": {name: row for name, row in sets.items() if row}})
+
+    @cached_property
+    def generators(self) -> dict[str, Program | FormatSource]:
+        problem = self.context.problem
+        return {
+            name: load_generator(problem, name)
+            for name in (problem.descriptor.generators() if problem.descriptor else ())
+        }
+
+    async def generator_files(self) -> dict[str, bytes]:
+        """For a package that only keeps them for people to read."""
+        names, files = Names("descriptor"), {}
+        for generator in self.generators.values():
+            stem = names.like(generator.path.stem)
+            if isinstance(generator, FormatSource):
+                files[f"{stem}.toml"] = read_text(generator.path, generator.label).encode("utf-8", "surrogateescape")
+                continue
+            source = await self.source(generator, stem, files.get("testlib.h", generator.testlib))
+            files |= {source.name: source.text} | ({"testlib.h": source.testlib} if source.testlib else {})
+        if descriptor := files and self.context.problem.descriptor:
+            path = self.context.problem.workspace.root / descriptor.label
+            files["descriptor.json"] = read_text(path, descriptor.label).encode("utf-8", "surrogateescape")
+        return files
+
+    def warn_of_languages(self) -> None:
+        for name in dict.fromkeys(each.program.language_name for each in self.roles.solutions):
+            row, usual = self.settings.languages[name], BUILT_IN.get(name, self.settings.languages[name])
+            changed = [key for key in ("time_factor", "compile", "run") if getattr(row, key) != getattr(usual, key)]
+            flags = next(each.program.flags for each in self.roles.solutions if each.program.language_name == name)
+            changed += (flag for flag in flags if not _HARMLESS_FLAG.match(flag))
+            if changed:
+                self.leave_out(f"{', '.join(changed)} of the language {name}", "Set that up on the judge itself.")
+
+    def _refuse_data_files(self, program: Program) -> None:
+        if opened := self.context.data.named_by(program):
+            what = f"a program that opens a file of the workspace, as {program.name} does with {Path(min(opened)).name}"
+            raise self.refusal(what, "Put the data in its source or in a header.", program.label)
+
+
+def _format_check(text: str, label: str) -> bytes:
+    """It carries bon's own reader of formats, so that the two cannot disagree."""
+    paths = [PACKAGE / "diagnostics.py", *(PACKAGE / "jen").glob("[!_]*.py")]
+    unused = ("file", "generate", "shrink")
+    modules = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path.read_text(encoding="utf-8").encode()
+        for path in paths
+        if path.stem not in unused
+    }
+    document = f"FORMAT = {parse_toml(text, label, 'bad-format')!a}\n".encode()
+    return with_modules(document + template("format.py.in"), modules)
+
+
+def _from_ctd(source: bytes) -> bytes:
+    from checktestdata.parser import parse
+    from checktestdata.tokenizer import tokenize
+
+    return str(parse(tokenize(source)).python_code(standalone=True)).encode()

@@ -1,0 +1,260 @@
+"""Read a Polygon package."""
+
+import json
+import posixpath
+import re
+import shlex
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from problemsetting.diagnostics import count
+from problemsetting.model.descriptor import SEED_PLACEHOLDER
+from problemsetting.model.names import SAMPLE_SET
+from problemsetting.packages.bringing import Bringer, Files, is_source, unsupported
+from problemsetting.packages.draft import Draft
+from problemsetting.packages.statement import SECTIONS
+from problemsetting.packages.to_polygon import TAGS
+from problemsetting.toolchain.references import code_only
+from problemsetting.toolchain.roles import Suffix
+
+_MANIFEST = "problem.xml"
+_EXPECTATIONS: dict[str, tuple[Suffix, tuple[str, ...]]] = {
+    **{tag: (suffix, ()) for suffix, tag in TAGS.items()},
+    "main": (Suffix.AC, ()),
+    "presentation-error": (Suffix.WA, ()),
+    "time-limit-exceeded-or-memory-limit-exceeded": (Suffix.TLE, ("MLE",)),
+}
+_STANDARD_CHECKERS: dict[str, dict[str, Any]] = {
+    **{name: {} for name in ("wcmp", "ncmp", "icmp", "hcmp")},
+    **{name: {"compare": "tokens-any-case"} for name in ("yesno", "nyesno")},
+    "lcmp": {"compare": "lines"},
+    **{name: {"absolute_tolerance": error} for name, error in (("acmp", 1.5e-6), ("rcmp", 1.5e-6), ("rncmp", 1.5e-5))},
+    **{
+        name: {"absolute_tolerance": error, "relative_tolerance": error}
+        for name, error in (("rcmp4", 1e-4), ("rcmp6", 1e-6), ("dcmp", 1e-6), ("rcmp9", 1e-9))
+    },
+}
+# With these, a generator that ran on Polygon's Windows would make other tests here.
+_UNREPEATABLE = re.compile(
+    rb"(?<![\w.>])(?:std::)?(?:s?rand\s*\(\s*\)|srand|random_shuffle|time\s*\(|clock\s*\(|random_device|default_random_engine|\w+_distribution|startTest|freopen)"
+)
+
+
+class PolygonReader:
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._archive, self._bringer = draft, draft.archive, Bringer(draft)
+        try:
+            self._root = ElementTree.fromstring(self._archive.text(self._archive.require(_MANIFEST, _MANIFEST)))
+        except ElementTree.ParseError as error:
+            raise self._archive.fault(
+                f"this is not XML: {str(error).partition(':')[0]}", _MANIFEST, error.position[0]
+            ) from None
+        listed = (self._path(file) for file in self._root.findall("files/resources/file"))
+        found = (self._archive.find(path) for path in listed if is_source(path))
+        self._resources = {posixpath.basename(name): self._archive.read(name) for name in found if name}
+        self._generators: dict[str, str | None] = {}
+        draft.name = self._root.get("short-name") or draft.name
+        draft.from_bon = self._root.find("properties/property[@name='exported-by'][@value='bon']") is not None
+
+    def read(self) -> None:
+        draft, root = self._draft, self._root
+        testsets = sorted(root.findall("judging/testset"), key=lambda each: each.get("name") != "tests")
+        if not testsets:
+            raise self._archive.fault("there is no <testset>", _MANIFEST)
+        self._statement()
+        draft.settings["time_limit"] = self._number(testsets[0].findtext("time-limit"), "time-limit") / 1000
+        draft.settings["memory_limit"] = max(
+            16, round(self._number(testsets[0].findtext("memory-limit"), "memory-limit")) >> 20
+        )
+        groups = self._tests(testsets[0])
+        for other in testsets[1:]:
+            draft.leave(f"the testset {other.get('name')} is left out", _MANIFEST)
+        for judging in root.findall("judging"):
+            if files := " and ".join(filter(None, (judging.get("input-file"), judging.get("output-file")))):
+                draft.leave(
+                    f"solutions use {files}, and bon gives them stdin and stdout",
+                    _MANIFEST,
+                    "Remove their freopen calls.",
+                )
+            if judging.get("run-count", "1") != "1":
+                draft.leave("bon runs a solution once on a test, and this problem runs it twice", _MANIFEST)
+        self._judges()
+        self._validators(groups)
+        self._solutions()
+        self._other_executables()
+        self._archive.pass_over(
+            r"^(scripts|statement-sections|statements/\.html|files/tests)/|\.(desc|jar|sty|ftl|bat|sh)$"
+        )
+        self._archive.pass_over(r"^(check\.\w+|tags|files/(problem|tutorial)\.tex)$|/example\.\d+(\.a)?$")
+
+    def _path(self, element: Element | None) -> str:
+        if element is None or not element.get("path"):
+            raise self._archive.fault("a program or a file has no path", _MANIFEST)
+        return element.attrib["path"]
+
+    def _number(self, text: str | None, name: str) -> float:
+        if not re.fullmatch(r"\s*[0-9]{1,18}(\.[0-9]*)?\s*", text or ""):
+            raise self._archive.fault(f"{name} must be a number, not {text!r}", _MANIFEST)
+        return float(text or "")
+
+    def _program(self, element: Element) -> tuple[Files, str, str]:
+        """Its files, the name of the main one, and its path in the package."""
+        source = element.find("source")
+        path = self._archive.require(self._path(source), f"the source of this {element.tag}")
+        main, text = posixpath.basename(path), self._archive.read(path)
+        if source is not None and re.match(r"python\.(2|pypy2)", source.get("type", "")):
+            text = b"#!python2\n" + text
+        return {**self._resources, main: text}, main, path
+
+    def _tests(self, testset: Element) -> dict[str, str]:
+        """Returns each set's group."""
+        draft, tests = self._draft, testset.findall("tests/test")
+        described = {group.get("name", ""): group for group in testset.findall("groups/group")}
+        scored = any(self._number(each.get("points", "0"), "points") for each in (*tests, *described.values()))
+        secret = {
+            test.get("group", "") for test in tests if test.get("sample") != "true" or float(test.get("points", 0))
+        }
+        groups: dict[str, str] = {}
+        for number, test in enumerate(tests, 1):
+            group, points = test.get("group", ""), self._number(test.get("points", "0"), "points")
+            whole = group in described and described[group].get("points-policy") == "complete-group"
+            names = [draft.set_name(SAMPLE_SET, "\0sample")] * (test.get("sample") == "true")
+            # A sample that counts towards a group's points is in that set too.
+            if not names or points or (scored and whole and group in secret):
+                own = f"{group}-{number}".lstrip("-") if points and not whole else group
+                names.append(draft.set_name("samples" if own.lower() == SAMPLE_SET else own or "tests", own))
+            for name in names:
+                groups.setdefault(name, group)
+                self._add_test(testset, number, test, name)
+            if scored and names[-1] != SAMPLE_SET:
+                draft.row(names[-1])["points"] = draft.row(names[-1]).get("points", 0) + points
+        for name, group in groups.items():
+            if group in described and name != SAMPLE_SET:
+                row, element = draft.row(name), described[group]
+                if element.get("points-policy") == "complete-group" and scored and not row.get("points"):
+                    row["points"] = self._number(element.get("points", "0"), "points")
+                needed = {each.get("group") for each in element.findall("dependencies/dependency")}
+                row |= (
+                    {"needs": needs}
+                    if (needs := [other for other in groups if groups[other] in needed - {group}])
+                    else {}
+                )
+        return groups
+
+    def _add_test(self, testset: Element, number: int, test: Element, set_name: str) -> None:
+        paths = []
+        for tag in ("input-path-pattern", "answer-path-pattern"):
+            if not re.fullmatch(r"[^%]*%(0?[0-9])?d[^%]*", pattern := (testset.findtext(tag) or "").strip()):
+                raise self._archive.fault(f"{tag} must hold one number, as tests/%02d does", _MANIFEST)
+            paths.append(pattern % number)
+        given, answer = map(self._archive.find, paths)
+        note, command = test.get("description", ""), test.get("cmd", "") if test.get("method") == "generated" else ""
+        call = None if test.get("from-file") else self._call(command, has_file=bool(given))
+        if call is None:
+            given = self._archive.require(
+                paths[0], f"test {number}", "Download a full package, which holds every test."
+            )
+        self._draft.add_test(set_name, given, answer, note or ("" if call else command), call)
+
+    def _call(self, command: str, *, has_file: bool) -> dict[str, Any] | None:
+        words = [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', command)]
+        if not words or SEED_PLACEHOLDER in command or not (name := self._generator(words[0])):
+            return None
+        text = (self._draft.folder / "generators" / name).read_bytes()
+        if has_file and (found := _UNREPEATABLE.search(code_only(text))) and not self._draft.from_bon:
+            cause = f"{name} uses {found[0].decode().rstrip('( )')}, so it would not make the same tests here"
+            self._draft.leave(f"{cause}; they are kept as hand-made ones", _MANIFEST)
+            return None
+        return {"generator": name} | ({"args": shlex.join(words[1:])} if words[1:] else {})
+
+    def _generator(self, typed: str) -> str | None:
+        if typed not in self._generators:
+            self._generators[typed] = None
+            for element in self._root.findall("files/executables/executable"):
+                stem = posixpath.splitext(posixpath.basename(self._path(element.find("source"))))[0]
+                if stem.lower() == typed.lower().removesuffix(".exe"):
+                    files, main, path = self._program(element)
+                    if language := unsupported(files, main):
+                        self._draft.leave(
+                            f"this generator is in {language}, so its tests are kept as hand-made ones", path
+                        )
+                    else:
+                        self._generators[typed] = self._bringer.place(files, main, "generators", stem)
+        return self._generators[typed]
+
+    def _other_executables(self) -> None:
+        """Generators that no test uses are still of use to `bon stress`."""
+        for source in self._root.findall("files/executables/executable/source"):
+            if (
+                path := self._archive.find(self._path(source))
+            ) in self._archive.unread and b"registerGen" in self._archive.read(path):
+                self._generator(posixpath.splitext(posixpath.basename(path))[0])
+
+    def _judges(self) -> None:
+        draft, interactor = self._draft, self._root.find("assets/interactor")
+        if interactor is not None:
+            files, main, path = self._program(interactor)
+            self._bringer.judge(files, main, "interactor", path)
+        for checker in self._root.findall("assets/checker")[:1]:
+            standard = re.fullmatch(r"std::(\w+)\.cpp", checker.get("name", ""))
+            if standard and standard[1] in _STANDARD_CHECKERS and interactor is None:
+                draft.settings |= _STANDARD_CHECKERS[standard[1]]
+                self._archive.unread -= {each.get("path") for each in checker.findall("source")}
+            else:
+                files, main, path = self._program(checker)
+                self._bringer.judge(files, main, "checker", path)
+                if re.search(rb"\bquitp\s*\(", code_only(files[main])) and "full_score" not in draft.settings:
+                    advice = "Set full_score, in problem.toml or for each set, to what a perfect output gets."
+                    draft.leave("the checker gives points, and the package does not say out of how many", path, advice)
+
+    def _validators(self, groups: dict[str, str]) -> None:
+        for element in self._root.findall("assets/validators/validator") + self._root.findall("assets/validator"):
+            files, main, path = self._program(element)
+            if language := unsupported(files, main):
+                self._draft.leave(f"this validator is in {language}", path)
+            elif (name := self._bringer.check(files, main)) and re.search(rb"\.\s*(group|testset)\s*\(", files[main]):
+                renamed = {each: shlex.join(["--group", group]) for each, group in groups.items() if each != group}
+                self._draft.take_check_args(name, renamed)
+            if tests := len(element.findall("testset/tests/test")):
+                self._draft.leave(f"bon has no place for the validator's own {count(tests, 'test')}", path)
+
+    def _solutions(self) -> None:
+        for element in self._root.findall("assets/solutions/solution"):
+            files, main, path = self._program(element)
+            suffix, gets = _EXPECTATIONS.get(element.get("tag", ""), (None, ()))
+            if language := unsupported(files, main):
+                self._draft.leave(f"this solution is in {language}", path)
+                continue
+            name = self._bringer.solution(files, main, posixpath.splitext(main)[0], suffix, gets)
+            if element.get("tag") == "main":
+                self._draft.settings["main"] = name
+
+    def _statement(self) -> None:
+        draft, archive = self._draft, self._archive
+
+        def english_first(path: str) -> list[Element]:
+            return sorted(self._root.findall(path), key=lambda each: each.get("language") != "english")
+
+        for each in english_first("names/name")[:1]:
+            draft.settings["title"] = each.get("value", "")
+        for each in english_first("statements/statement[@type='application/pdf']")[:1]:
+            if name := archive.find(self._path(each)):
+                draft.write("statement.pdf", archive.raw_chunks(name))
+        for each in english_first("statements/statement[@type='application/x-tex']")[:1]:
+            folder = posixpath.dirname(self._path(each))
+            whole, parts = archive.find(self._path(each)), archive.find(f"{folder}/problem-properties.json")
+            text = archive.text(whole) if whole else ""
+            try:
+                sections = json.loads(archive.text(parts)) if parts else {}
+                headed = (
+                    f"\\section*{{{row[0]}}}\n\n{sections[name]}"
+                    for name, row in SECTIONS.items()
+                    if sections.get(name)
+                )
+                text = "\n\n".join([sections["legend"], *headed]).replace("\r\n", "\n") + "\n"
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                pass  # problem.tex has the same words, with the samples and Polygon's own commands among them
+            if text.strip():
+                draft.write("statement.tex", [text.encode("utf-8", "replace")])
+            draft.take_pictures(folder)

@@ -1,0 +1,25 @@
+"""`bon import`: make a problem of a package, whole or not at all."""
+
+import re
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from problemsetting.model.workspace import Workspace
+from problemsetting.packages.archive import Archive
+from problemsetting.packages.draft import Draft
+from problemsetting.packages.from_kattis import KattisReader
+from problemsetting.packages.from_polygon import PolygonReader
+from problemsetting.scaffold import drafting, place_for
+
+
+def import_package(path: Path, workspace: Workspace, name: str | None) -> Draft:
+    with ExitStack() as closing:
+        archive = Archive(path, closing)
+        draft = Draft(archive, Path(closing.enter_context(tempfile.TemporaryDirectory(prefix="bon-import-"))).resolve())
+        reader = PolygonReader(draft) if archive.find("problem.xml") else KattisReader(draft)
+        draft.name = name or re.sub(r"[^\w.-]+", "-", draft.name).strip(".-")[:100]
+        with drafting(place_for(workspace, draft.name, "Choose another name with --name.")) as draft.folder:
+            reader.read()
+            draft.finish()
+    return draft

@@ -1,0 +1,50 @@
+"""Sort solutions into a Kattis package's folders. Each folder rules out more than a suffix does, so verdicts decide."""
+
+from typing import Any
+
+from problemsetting.packages.contents import Contents
+from problemsetting.packages.finished import Finished, Names
+from problemsetting.stages.report import Verdict
+from problemsetting.toolchain.roles import Solution, Suffix
+
+_FOLDERS = {Verdict.WA: "wrong_answer", Verdict.TLE: "time_limit_exceeded"}
+
+
+async def submissions(problem: Finished, *, legacy: bool) -> tuple[Contents, dict[str, Any]]:
+    """The files, and what submissions.yaml says of them."""
+    files, names, expectations = Contents(), Names(), {}
+    for solution in problem.roles.solutions:
+        source = await problem.source(solution.program, names.like(solution.program.path.stem))
+        folder = _legacy_folder(problem, solution) if legacy else _folder(problem, solution)
+        files[f"{folder}/{source.name}"] = source.text
+        row: dict[str, Any] = {}
+        if folder == "accepted" and problem.roles.suffix(solution) is not Suffix.AC:
+            row["use_for_time_limit"] = False
+        if folder != "accepted" and (score := problem.report.solutions[solution.name].score) is not None:
+            row["score"] = float(score)
+        if row and not legacy:
+            expectations[f"{folder}/{source.name}"] = row
+    return files, expectations
+
+
+def _folder(problem: Finished, solution: Solution) -> str:
+    folders = {_FOLDERS.get(each, "run_time_error") for each in problem.failures(solution, problem.report.tests)}
+    if not folders:
+        return "accepted"
+    if solution.suffix is Suffix.BRUTE:
+        return "brute_force"
+    return folders.pop() if len(folders) == 1 and solution.suffix not in (None, Suffix.FAIL) else "rejected"
+
+
+def _legacy_folder(problem: Finished, solution: Solution) -> str:
+    report, cases = problem.report.solutions[solution.name], problem.report.tests
+    if problem.has_points:
+        if report.score == problem.report.points:
+            return "accepted"
+        # Here the samples do not count, and one group that is passed makes the whole accepted.
+        cases = [case for case in cases if not case.id.is_sample]
+        free = (each for name, each in problem.sets.items() if not problem.points(name) and not each[0].id.is_sample)
+        if report.score or any(not problem.failures(solution, each) for each in free):
+            return "partially_accepted"
+    failures = problem.failures(solution, cases) or problem.failures(solution, problem.report.tests)
+    return _FOLDERS.get(failures[0], "run_time_error") if failures else "accepted"

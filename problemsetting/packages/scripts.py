@@ -1,0 +1,68 @@
+"""Wrap a program so that Kattis can call it: a folder with a `build` and a `run` script."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+
+from problemsetting.packages.contents import Contents, Runnable
+from problemsetting.packages.finished import Check, Finished, Source
+from problemsetting.packages.marks import Mark
+from problemsetting.packages.one_file import template
+
+# How to build each language, and how to run it.
+_COMMANDS = {
+    "cpp": ("c++ -O2 -std=gnu++2b -o {0} {0}.cpp || c++ -O2 -std=gnu++17 -o {0} {0}.cpp", '"$here/{0}"'),
+    "c": ("cc -O2 -o {0} {0}.c -lm", '"$here/{0}"'),
+    "python": (":", 'PYTHONHASHSEED=0 PYTHONUTF8=1 python3 "$here/{0}.py"'),
+    "java": ("javac -encoding UTF-8 {0}.java", 'java -XX:+UseSerialGC -Xss512m -cp "$here" {0}'),
+    "rust": ("rustc -O --edition=2021 --crate-name=main -o {0} {0}.rs", '"$here/{0}"'),
+}
+
+
+def check_folder(problem: Finished, check: Check, groups: Mapping[str, str]) -> Contents:
+    """`groups` are the sets' names in the package. The script is told one as `--group NAME`."""
+    cases = _case("$2", {groups[name]: shlex.join(["set", "--", *words]) for name, words in check.args.items()})
+    body = f"valid_code={42 if check.says_42 else 0}\n{cases}".encode() + template("check.sh")
+    mark = replace(check.mark, sets={group: name for name, group in groups.items()})
+    return _folder(problem, {"check": check.source}, mark, body)
+
+
+def judge_folder(
+    problem: Finished, judges: Mapping[str, Source], groups: Mapping[str, str], scoring: Mapping[str, tuple[str, float]]
+) -> Contents:
+    """`scoring` has, by set, the file that a score goes to and what a whole one is. The script is told the group."""
+    settings, rows = problem.settings, {}
+    for name, group in groups.items():
+        file, worth = scoring.get(name, ("", 0))
+        variables = f"full_score={settings.full_score_of(name):.17g} score_file={file} worth={worth:.17g}"
+        rows[group] = f"{variables}; {shlex.join(['set', '--', *settings.judge_args_of(name)])}"
+    if judges and settings.judge_protocol == "kattis":
+        calls = [f'kattis {role} "$@"' for role in judges]
+    else:
+        calls = ["testlib interactor" if "interactor" in judges else 'cat > "$work/output"']
+        calls += ["testlib checker > /dev/null"] * ("checker" in judges or not judges)
+    body = f"input=$1 answer=$2 feedback=$3\n{_case('$4', rows)}\n".encode() + template("judge.sh")
+    body += "\n".join(["", *calls, "accept 1\n"]).encode()
+    return _folder(problem, judges or {"checker": problem.comparer()}, problem.judge_mark(), body)
+
+
+def _case(word: str, rows: Mapping[str, str]) -> str:
+    """The last row is also for a caller that names no group."""
+    *others, last = rows.items()
+    lines = [
+        f"    {group}) {row} ;;\n" for group, row in (*(each for each in others if each[1] != last[1]), ("*", last[1]))
+    ]
+    return f"case {word} in\n{''.join(lines)}esac\n"
+
+
+def _folder(problem: Finished, programs: Mapping[str, Source], mark: Mark, body: bytes) -> Contents:
+    files: Contents = {}
+    build, functions = "#!/bin/sh\nset -e\n", ""
+    for role, source in programs.items():
+        if source.language not in _COMMANDS:
+            raise problem.refusal(f"how to build {source.name}", "Write it in C, C++, Python, Java or Rust.")
+        to_build, to_run = (each.format(source.name.rpartition(".")[0]) for each in _COMMANDS[source.language])
+        build, functions = f"{build}{to_build}\n", f'{functions}{role}() {{ {to_run} "$@"; }}\n'
+        files |= {source.name: source.text} | ({"testlib.h": source.testlib} if source.testlib else {})
+    run = b"#!/bin/sh\n" + mark.line("#") + f'here=$(dirname "$0")\n{functions}'.encode() + body
+    return files | {"build": Runnable(build.encode()), "run": Runnable(run)}

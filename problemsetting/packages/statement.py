@@ -1,0 +1,142 @@
+"""The statement in the forms that judges take: TeX, TeX in sections, and PDF."""
+
+import io
+import re
+import shutil
+import textwrap
+from pathlib import Path
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.step import Executable, Step
+from problemsetting.packages.contents import Contents
+from problemsetting.packages.finished import Finished
+from problemsetting.text import excerpt, read_text, to_bytes
+from problemsetting.toolchain.tools import BUILD_LIMITS
+
+PICTURES = (".png", ".jpg", ".jpeg", ".pdf", ".svg", ".gif", ".eps")
+# Polygon's name for each section: its usual heading, the command of Polygon's style, and other headings.
+SECTIONS = {
+    "input": ("Input", "InputFile", "Input format"),
+    "output": ("Output", "OutputFile", "Output format"),
+    "interaction": ("Interaction", "Interaction", "Interaction protocol"),
+    "scoring": ("Scoring", "Scoring", "Subtasks"),
+    "notes": ("Notes", "Note", "Explanation"),
+}
+_BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+_HEADING = re.compile(r"^\\(?:sub)*section\*?\{([^{}]*)\}(?:\\label\{[^{}]*\})?", re.MULTILINE)
+_ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+# What pandoc's own template defines and a judge's does not.
+_PLAINER_TEX = (
+    (r"\\tightlist\n|\\end(?:firsthead|head|foot|lastfoot)\n|\\noalign\{\}", ""),
+    (r"\\pandocbounded", ""),
+    (r"\\begin\{longtable\}\[\]", r"\\begin{tabular}"),
+    (r"\\end\{longtable\}", r"\\end{tabular}"),
+    (r"\\(?:top|mid|bottom)rule(?:\(\))?", r"\\hline"),
+    (r"(?<!\\)\\[()]", "$"),
+    (r"(?<!\\)\\[\[\]]", "$$"),
+    (r"\\(?:sub)*section\{", r"\\section*{"),
+)
+
+
+def escape_tex(text: str) -> str:
+    return re.sub(r"[\\~^#$%&_{}]", lambda found: _ESCAPES.get(found[0], f"\\{found[0]}"), text)
+
+
+class Statement:
+    def __init__(self, problem: Finished) -> None:
+        self._problem, self._context = problem, problem.context
+        self._path = problem.context.problem.statement
+        self.kind = self._path.suffix.lower() if self._path else ""
+        self._label = self._context.problem.workspace.label(self._path) if self._path else ""
+        self._text = read_text(self._path, self._label) if self._path else ""
+        pdf = self._context.problem.part("statement.pdf")
+        self.own_pdf = self._context.index.blob(str(pdf)) if pdf.is_file() else None
+        if not (self._path or self.own_pdf):
+            self._warn("the problem has no statement, so the package has only its title", "Write statement.md.")
+
+    @property
+    def body(self) -> str:
+        """Without its title, which every format keeps apart."""
+        if self.kind == ".tex":
+            text = re.sub(r"(?s)\A.*\\begin\{document\}|\\end\{(?:document|problem)\}.*", "", self._text)
+            text = re.sub(rf"\\problemname{_BRACED}|\\begin\{{problem\}}(?:{_BRACED})*", "", text)
+            for heading, command, _ in SECTIONS.values():
+                text = re.sub(rf"(?m)^\\{command}s?\b", rf"\\section*{{{heading}}}", text)
+            return text.strip() + "\n"
+        return re.sub(r"\A\s*# .*\n+", "", self._text) if self.kind == ".md" else self._text
+
+    def pictures(self) -> Contents:
+        """Those that it names, if they are in the problem's folder."""
+        folder, found = self._context.problem.folder.resolve(), Contents()
+        for word in sorted(set(re.findall(r"[{(]([\w][\w./ -]{0,200}?)(?=[})]| \")", self._text))):
+            for name in (word, *(word + ending for ending in PICTURES)):
+                path = (folder / name).resolve()
+                if (
+                    name.lower().endswith(PICTURES)
+                    and ".." not in name
+                    and path.is_relative_to(folder)
+                    and path.is_file()
+                ):
+                    found[name] = self._context.index.blob(str(path))
+        return found
+
+    async def tex(self) -> str:
+        if self.kind == ".tex":
+            return self.body
+        if self.kind == ".md" and shutil.which("pandoc"):
+            return await self._by_pandoc()
+        if self.kind == ".md":
+            self._warn("without pandoc, only the statement's headings and math become TeX", "Install pandoc.")
+        pieces = re.split(r"(\$\$[^$]+\$\$|\$[^$\n]+\$)", self.body) if self.kind == ".md" else [self.body]
+        tex = "".join(piece if place % 2 else escape_tex(piece) for place, piece in enumerate(pieces))
+        return re.sub(r"(?m)^(?:\\#)+ +(.*)", r"\\section*{\1}", tex)
+
+    async def sections(self) -> dict[str, str]:
+        """By Polygon's names. Any other section stays within the one before it."""
+        known = {heading.lower(): name for name, headings in SECTIONS.items() for heading in headings}
+        sections, name = {"legend": ""}, "legend"
+        for place, piece in enumerate(_HEADING.split(await self.tex())):
+            if place % 2 and piece.lower().strip(": ") in known:
+                name = known[piece.lower().strip(": ")]
+            else:
+                sections[name] = sections.get(name, "") + (f"\\textbf{{{piece}}}" if place % 2 else piece)
+        return {name: text.strip() for name, text in sections.items()}
+
+    def plain_pdf(self) -> bytes:
+        """Typesetting would need a TeX installation, so this is the text as it was written."""
+        import pydyf
+
+        if self._path:
+            advice = "For a typeset one, put statement.pdf beside it."
+            self._warn(f"statement.pdf holds {self._path.name} as plain text, in Western European letters only", advice)
+        text = f"{self._problem.title}\n\n{self.body}"
+        lines = [row for line in text.split("\n") for row in textwrap.wrap(line, 80) or [""]]
+        font = {"Type": "/Font", "Subtype": "/Type1", "BaseFont": "/Courier", "Encoding": "/WinAnsiEncoding"}
+        resources = pydyf.Dictionary({"Font": pydyf.Dictionary({"F": pydyf.Dictionary(font)})})
+        document, file = pydyf.PDF(), io.BytesIO()
+        for start in range(0, len(lines), 56):
+            shown = (b"<%s> '" % line.encode("cp1252", "replace").hex().encode() for line in lines[start : start + 56])
+            document.add_object(stream := pydyf.Stream([b"BT /F 10 Tf 13 TL 57 800 Td", *shown, b"ET"]))
+            page = {"Type": "/Page", "Parent": document.pages.reference, "MediaBox": pydyf.Array([0, 0, 595, 842])}
+            document.add_page(pydyf.Dictionary(page | {"Contents": stream.reference, "Resources": resources}))
+        document.write(file)
+        return file.getvalue()
+
+    async def _by_pandoc(self) -> str:
+        engine = self._context.engine
+        tool = await self._context.builder.tools.named(["pandoc"], "pandoc")
+        args = ("--from=commonmark+tex_math_dollars+pipe_tables", "--to=latex", "--wrap=preserve", "--no-highlight")
+        given = engine.store.put_bytes(to_bytes(self.body))
+        step = Step(Executable(tool.command, tool=tool.identity), BUILD_LIMITS, args, given)
+        outcome = await engine.run(step, f"convert {Path(self._label).name}")
+        if not outcome.succeeded:
+            raise BonError(
+                "cannot-export", "pandoc cannot convert it", file=self._label, excerpt=excerpt(outcome.stderr)
+            )
+        tex = engine.store.read(await engine.clean(outcome.stdout)).decode("utf-8", "surrogateescape")
+        for pattern, plain in _PLAINER_TEX:
+            tex = re.sub(pattern, plain, tex)
+        return tex
+
+    def _warn(self, message: str, advice: str) -> None:
+        self._context.tell("warning", "plain-statement", message, self._label or None, help=advice)

@@ -1,0 +1,242 @@
+"""Write a Kattis package: legacy, 2025-09, or legacy as DOMjudge reads it."""
+
+import html
+import math
+import re
+import uuid
+from typing import Any
+
+import yaml
+
+from problemsetting.packages.contents import Contents, under
+from problemsetting.packages.finished import Check, Finished, Names, Source, padded
+from problemsetting.packages.kattis_solutions import submissions
+from problemsetting.packages.marks import Mark
+from problemsetting.packages.scripts import check_folder, judge_folder
+from problemsetting.packages.statement import Statement, escape_tex
+from problemsetting.stages.judge import Judge
+from problemsetting.stages.report import Case
+from problemsetting.text import to_bytes
+
+_LINE_ENDS_CHECK = b'import sys\n\nsys.exit("the input holds a CR" if b"\\r" in sys.stdin.buffer.read() else 0)\n'
+
+
+def short_name(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower()) or "problem"
+
+
+def as_yaml(table: dict[str, Any]) -> bytes:
+    return yaml.safe_dump(table, sort_keys=False, allow_unicode=True, width=1000).encode()
+
+
+def _number(value: float) -> float:
+    return int(value) if value == int(value) else value
+
+
+async def kattis_package(problem: Finished) -> Contents:
+    if problem.has_points and problem.format == "domjudge":
+        raise problem.refusal("sets with points", "Export for kattis, polygon or cms, or remove the points.")
+    return await _Writer(problem).write()
+
+
+class _Writer:
+    def __init__(self, problem: Finished) -> None:
+        self._problem, self._legacy = problem, problem.format != "kattis-2025"
+        self._files: Contents = {}
+        self._sample = next((name for name, cases in problem.sets.items() if cases[0].id.is_sample), None)
+        self._secret = [name for name in problem.sets if name != self._sample]
+        if not self._secret:
+            raise problem.refusal("a problem with only samples", "Add a set.")
+        if self._sample and problem.points(self._sample):
+            raise problem.refusal("points for the samples")
+        names, flat = Names(), len(self._secret) == 1 and not problem.has_points
+        self._groups = {self._sample: "sample"} if self._sample else {}
+        for number, name in enumerate(self._secret, 1):
+            self._groups[name] = "secret" if flat else f"{padded(number, len(self._secret))}-{names.like(name)}"
+        self._scores = any(map(problem.earns_in_part, problem.sets))
+        self._flags = _default_validator_flags(problem)
+
+    async def write(self) -> Contents:
+        problem = self._problem
+        checks = await problem.checks(Names("build", "run")) or [self._placeholder_check()]
+        self._tell_checks = any(len(set(check.args.values())) > 1 for check in checks)
+        self._files["problem.yaml"] = as_yaml(self._metadata())
+        await self._statement()
+        for check in checks:
+            folder = f"input_validators/{check.source.name.rpartition('.')[0]}"
+            self._files |= under(folder, check_folder(problem, check, self._groups))
+        if self._flags is None:
+            folder = "output_validators/validator" if self._legacy else "output_validator"
+            self._files |= under(folder, judge_folder(problem, await problem.judges(), self._groups, self._scoring()))
+        self._data()
+        await self._interactions()
+        files, expectations = await submissions(problem, legacy=self._legacy)
+        self._files |= under(
+            "submissions", files | ({"submissions.yaml": as_yaml(expectations)} if expectations else {})
+        )
+        if self._legacy:
+            self._time_limit_beside()
+        else:
+            self._files |= under("generators", await problem.generator_files())
+        return self._files
+
+    def _placeholder_check(self) -> Check:
+        message = "the format requires an input validator and the problem has none, so one checks line ends only"
+        self._problem.context.tell("warning", "no-input-check", message, help="Put a program or a format in checkers/.")
+        source = Source("line_ends.py", _LINE_ENDS_CHECK, "python")
+        return Check(source, dict.fromkeys(self._problem.sets, ()), False, Mark(made_by_bon=True))
+
+    def _metadata(self) -> dict[str, Any]:
+        problem, settings = self._problem, self._problem.settings
+        identity = uuid.uuid5(uuid.NAMESPACE_URL, ascii(("bon", problem.context.problem.name, problem.title)))
+        table: dict[str, Any] = {"problem_format_version": "legacy" if self._legacy else "2025-09"}
+        table |= {
+            "name": problem.title,
+            "uuid": str(identity),
+            "type": "scoring" if problem.has_points else "pass-fail",
+        }
+        limits: dict[str, float] = {"memory": settings.memory_limit, "output": settings.output_limit}
+        interactive = ["interactive"] * bool(problem.roles.interactor)
+        if not self._legacy:
+            table["type"] = [table["type"], *interactive] if interactive else table["type"]
+            resolution = math.gcd(problem.time_limit_ms, 1000) / 1000
+            return table | {
+                "limits": {"time_limit": problem.time_limit_ms / 1000, "time_resolution": resolution} | limits
+            }
+        if self._flags is None:
+            table["validation"] = " ".join(["custom", *interactive, *["score"] * self._scores])
+        elif self._flags:
+            table["validator_flags"] = " ".join(self._flags)
+        if problem.has_points:
+            table["grading"] = {"show_test_data_groups": True}
+        return table | {"limits": limits | {"time_multiplier": settings.time_multiplier}}
+
+    def _time_limit_beside(self) -> None:
+        problem, seconds = self._problem, f"{self._problem.time_limit_ms / 1000:g}"
+        self._files[".timelimit"] = f"{seconds}\n".encode()
+        if problem.format == "domjudge":
+            name = re.sub(r'[\x00-\x1f"\\$]', " ", problem.title)  # problem.yaml has it whole
+            self._files["domjudge-problem.ini"] = to_bytes(f'name = "{name}"\ntimelimit = {seconds}\n')
+        else:
+            message = f"the legacy format has no key for the time limit of {seconds} s, so that is in .timelimit"
+            advice = "Kattis derives its own from the accepted solutions. For verifyproblem, give -t."
+            problem.context.tell("note", "time-limit-beside", message, help=advice)
+
+    def _scoring(self) -> dict[str, tuple[str, float]]:
+        problem = self._problem
+        if self._legacy:
+            return {name: ("score.txt", problem.points(name)) for name in problem.sets if self._scores}
+        return {name: ("score_multiplier.txt", 1) for name in problem.sets if problem.earns_in_part(name)}
+
+    def _data(self) -> None:
+        problem = self._problem
+        if self._legacy and problem.has_points:
+            span = f"0 {_number(problem.report.points or 0)}"
+            self._configure("data", {"on_reject": "continue", "range": span, "grader_flags": "ignore_sample"})
+            self._configure("data/secret", {"grader_flags": "first_error accept_if_any_accepted"})
+        elif problem.has_points:
+            self._configure("data/secret", {"max_score": self._whole(problem.report.points or 0)})
+        if not self._sample:
+            self._files["data/sample/.gitkeep"] = b""
+        for name, group in self._groups.items():
+            folder = f"data/{group}" if group in ("sample", "secret") else f"data/secret/{group}"
+            needed = problem.needed(name) if problem.points(name) else []
+            if not (self._legacy and needed):
+                self._tests(folder, name, self._grading(name, needed))
+                continue
+            # Legacy has no dependencies, so the tests come again, in subgroups that keep their own constraints.
+            self._configure(folder, self._grading(name, needed))
+            for number, each in enumerate([*needed, name], 1):
+                self._tests(f"{folder}/{padded(number, len(needed) + 1)}", each, {})
+
+    def _grading(self, name: str, needed: list[str]) -> dict[str, Any]:
+        problem, points = self._problem, _number(self._problem.points(name))
+        if not problem.has_points:
+            return {}
+        if self._legacy:
+            return {"on_reject": "break", "accept_score": points, "range": f"0 {points}", "grader_flags": "min"}
+        if name == self._sample:
+            return {}
+        if any(list(self._groups).index(each) > list(self._groups).index(name) for each in needed):
+            raise problem.refusal(f"that set {name} needs a later set", "Reorder the sets in the descriptor.")
+        table = {
+            "max_score": self._whole(points),
+            "score_aggregation": "min" if problem.earns_in_part(name) else "pass-fail",
+        }
+        required = ["sample" if each == self._sample else f"secret/{self._groups[each]}" for each in needed]
+        return table | ({"require_pass": required} if required else {})
+
+    def _whole(self, points: float) -> int:
+        if points != int(points):
+            raise self._problem.refusal(f"{points:g} points, which is not a whole number")
+        return int(points)
+
+    def _configure(self, folder: str, table: dict[str, Any]) -> None:
+        if table:
+            self._files[f"{folder}/{'testdata' if self._legacy else 'test_group'}.yaml"] = as_yaml(table)
+
+    def _tests(self, folder: str, name: str, table: dict[str, Any]) -> None:
+        settings, cases, group = self._problem.settings, self._problem.sets[name], self._groups[name]
+        rules = {(settings.judge_args_of(each), settings.full_score_of(each)) for each in self._problem.sets}
+        to_judge = (
+            [group] * (len(rules) > 1 or self._scores) if self._flags is None else self._flags * (not self._legacy)
+        )
+        for key, words in (("input_validator", ["--group", group] * self._tell_checks), ("output_validator", to_judge)):
+            if words:
+                table |= {f"{key}_flags": " ".join(words)} if self._legacy else {f"{key}_args": list(words)}
+        self._configure(folder, table)
+        for number, case in enumerate(cases, 1):
+            assert case.input and case.answer
+            stem = f"{folder}/{padded(number, len(cases))}"
+            self._files |= {f"{stem}.in": case.input, f"{stem}.ans": case.answer}
+            if note := case.call and case.call.entry.note:
+                self._files |= (
+                    {f"{stem}.desc": to_bytes(f"{note}\n")}
+                    if self._legacy
+                    else {f"{stem}.yaml": as_yaml({"description": note})}
+                )
+
+    async def _interactions(self) -> None:
+        problem, context = self._problem, self._problem.context
+        if not (problem.roles.interactor and problem.roles.main and self._sample):
+            return
+        built = await context.build_solution(problem.roles.main.program)
+        cases: list[Case] = problem.sets[self._sample]
+        for number, case in enumerate(cases, 1):
+            said = context.engine.store.read(await Judge(context).transcript(built, case, problem.time_limit_ms))
+            lines = b"".join(line[:1] + line[2:] + b"\n" for line in said.splitlines())
+            self._files[f"data/sample/{padded(number, len(cases))}.interaction"] = lines
+            if not self._legacy:  # without these, contestants would download what only the interactor should see
+                for ending, mark in (("in", b"<"), ("ans", b">")):
+                    side = b"".join(line[1:] for line in lines.splitlines(keepends=True) if line.startswith(mark))
+                    self._files[f"data/sample/{padded(number, len(cases))}.{ending}.download"] = side
+
+    async def _statement(self) -> None:
+        problem, statement = self._problem, Statement(self._problem)
+        files = statement.pictures()
+        if statement.own_pdf and not statement.kind:
+            files["problem.en.pdf"] = statement.own_pdf
+        else:  # 2025-09 takes Markdown too, but BAPCtools does not
+            files["problem.en.tex"] = to_bytes(
+                f"\\problemname{{{escape_tex(problem.title)}}}\n\n{await statement.tex()}"
+            )
+        self._files |= under("problem_statement" if self._legacy else "statement", files)
+        if problem.format == "domjudge" and statement.own_pdf:
+            self._files["problem.pdf"] = statement.own_pdf
+        elif problem.format == "domjudge":
+            from problemsetting.packages.statement_html import statement_html
+
+            head = f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>{html.escape(problem.title)}</title>\n'
+            self._files["problem.html"] = to_bytes(head + str(statement_html(problem.context.problem) or ""))
+
+
+def _default_validator_flags(problem: Finished) -> list[str] | None:
+    """None where Kattis's own comparison cannot be made to agree with bon's."""
+    settings, error = problem.settings, problem.settings.allowed_error
+    if problem.roles.checker or problem.roles.interactor or not settings.compare.startswith("tokens"):
+        return None
+    flags = ["case_sensitive"] * (settings.compare == "tokens")
+    if error is None:
+        return flags
+    tolerances = ["float_absolute_tolerance", repr(error.absolute), "float_relative_tolerance", repr(error.relative)]
+    return flags + tolerances if error.on_integers else None

@@ -1,0 +1,80 @@
+"""Small problems of each kind, for the tests of export and import."""
+
+import shutil
+import subprocess
+import zipfile
+
+CHECKER = """import sys
+given, output = (open(path, "rb").read().split() for path in sys.argv[1:3])
+sys.exit(0 if output in ([b"%d" % (sign * sum(map(int, given)))] for sign in (1, -1)) else 1)
+"""
+KATTIS_CHECKER = """#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv) {
+    int a, b, got;
+    if (fscanf(fopen(argv[1], "r"), "%d %d", &a, &b) != 2) return 1;
+    return scanf("%d", &got) == 1 && abs(got) == a + b + atoi(argv[4]) ? 42 : 43;
+}
+"""
+PARTIAL_CHECKER = """import sys
+given, output = (open(path, "rb").read().split() for path in sys.argv[1:3])
+near = {b"%d" % (sum(map(int, given)) + error): 1 if error else 4 for error in (-1, 0, 1)}
+print("points", near.get(b" ".join(output), 0), file=sys.stderr)
+sys.exit(7)
+"""
+INTERACTOR = """import sys
+print(open(sys.argv[1]).read().strip(), flush=True)
+open(sys.argv[2], "wb").write(sys.stdin.buffer.read(1000))
+"""
+KEYWORDS = """import re, sys
+text = sys.stdin.buffer.read().decode("latin-1")
+fine = re.fullmatch(r"[1-9][0-9]? ([1-9][0-9]?)\\n", text)
+print("small" if fine and int(fine[1]) <= int(sys.argv[1] if sys.argv[1:] else 99) else "WRONG")
+"""
+POINTS = '[sets.1]\npoints = 30\ncheck_args = { "bounds.py" = "20" }\n[sets.2]\npoints = 70\n'
+KINDS = ["plain", "checker", "interactive", "subtasks"]
+
+
+def make(space, kind):
+    """The tiny problem, with a sample, a statement, an input check and wrong solutions."""
+    space.edit("generators/descriptor.json", "{\n", '{\n  "sample": [{"input": "4 5", "note": "<small> & neat"}],\n')
+    space.write(
+        "statement.md", "# Sum\n\nAdd $a$ and $b$, 100% *exactly*.\n\n## Input\n\nTwo numbers.\n\n## Output\n\nOne.\n"
+    )
+    space.write("checkers/bounds.py", KEYWORDS)
+    space.write("solutions/small-wa.py", "a, b = map(int, input().split())\nprint(a + min(b, 29))\n")
+    space.write("solutions/crash-re.py", "raise SystemExit(3)\n")
+    settings = 'title = "A & B: <sum>"\ntime_limit = 1.5\nmemory_limit = 512\n'
+    if kind in ("checker", "interactive", "kattis"):
+        space.write("solutions/minus-ac.py", "print(-sum(map(int, input().split())))\n")
+        settings += 'main = "sum-ac.py"\n'
+        space.write(*(("judge/checker.c", KATTIS_CHECKER) if kind == "kattis" else ("judge/checker.py", CHECKER)))
+    if kind == "interactive":
+        space.write("judge/interactor.py", INTERACTOR)
+    if kind == "partial":
+        space.write("judge/checker.py", PARTIAL_CHECKER)
+    settings += {
+        "subtasks": POINTS + 'needs = ["1"]\n',
+        "partial": "full_score = 4\n" + POINTS,
+        "kattis": 'judge_protocol = "kattis"\njudge_args = "0"\n',
+    }.get(kind, "")
+    space.write("problem.toml", settings)
+
+
+def export(space, format, name="a", code=0):
+    result = space.bon("export", "a", "--format", format, "-o", f"out/{name}", code=code)
+    return result if code else space.root / "out" / name
+
+
+def run(space, *argv, cwd=None, stdin=b""):
+    argv = [shutil.which(argv[0], path=space.env["PATH"]) or argv[0], *argv[1:]]
+    env = space.env | {"TMPDIR": str(space.cache.parent), "XDG_CONFIG_HOME": str(space.cache.parent)}
+    done = subprocess.run(argv, cwd=cwd or space.root, env=env, input=stdin, capture_output=True, timeout=280)
+    return done.returncode, (done.stdout + done.stderr).decode("utf-8", "replace")
+
+
+def write_zip(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return str(path)
