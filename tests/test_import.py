@@ -90,6 +90,22 @@ def test_tests_of_a_generator_that_would_not_repeat_are_kept(empty):
     assert empty.read("io/1/1.in") == "2 3\n"
 
 
+def test_a_generator_that_makes_other_bytes_here_replaces_nothing(empty):
+    bring(empty, POLYGON | {"tests/02": "3 2\n"})
+    assert empty.bon(code=1).codes == ["hand-made-in-the-way"] and empty.read("io/1/1.in") == "3 2\n"
+
+
+@needs("g++")
+def test_headers_that_old_compilers_implied(empty):
+    source = '#include <cstdio>\nint rand(int a, int b) { return a; }\nint main(int, char **v) { printf("%s %s\\n", v[rand(1, 2)], v[(int) sqrt(4.)]); }'
+    bring(
+        empty,
+        POLYGON
+        | {"problem.xml": XML.replace('gen.py" type="python.3', 'gen.cpp" type="cpp.g++'), "files/gen.cpp": source},
+    )
+    empty.bon("--strict")
+
+
 def test_kattis_keeps_answers_notes_and_flags(empty):
     near = "print(sum(map(int, input().split())) + 0.01)\n"
     bring(empty, KATTIS | {"problem.yaml": "validator_flags: float_absolute_tolerance 0.1\nlimits: {time_multiplier: 3}\n", "submissions/accepted/near.py": near})  # fmt: skip

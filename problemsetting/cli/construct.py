@@ -45,7 +45,7 @@ def construct(
     from problemsetting.views.construct import budget_lines, findings_lines, findings_text, result_lines
 
     if sum(map(bool, (model, agent, prepare, check, finalize))) != 1:
-        advice = "With no model or agent, write a format and let `bon stress NAME --save SET` find tests."
+        advice = "With no model or agent, write a format and let `bon strength NAME --harden` find tests."
         raise BonError("usage", "give one of --model, --agent, --prepare, --check and --finalize", help=advice)
     work, budget = Construction(set_name, show_reference, unconfined), Budget(max_cost, max_steps, max_minutes * 60)
 

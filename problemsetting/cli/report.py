@@ -21,11 +21,15 @@ def report(
     names: ProblemNames = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path("report.html"),
     audit: Annotated[bool, typer.Option(help="Include the audit's findings.")] = True,
+    mutants: Annotated[
+        bool | None, typer.Option(help="Include mutants. Default: if `bon strength` has made them.")
+    ] = None,
     jobs: Jobs = None,
     strict: Strict = False,
     json: Json = False,
 ) -> Exit:
     """Write one self-contained HTML page for a co-author to review."""
+    from problemsetting.strength.run import strength_for_report
     from problemsetting.views import page
 
     if output.exists():
@@ -37,7 +41,7 @@ def report(
 
     async def work(context: Context) -> None:
         await (audit_problem if audit else run_stages)(context)
-        sections[context.problem.name] = page.gather_section(context)
+        sections[context.problem.name] = page.gather_section(context, await strength_for_report(context, mutants))
 
     found = work_on(listed(names), Options(AUDIT_STAGES), jobs, work)
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from problemsetting.cli.parameters import Jobs, Json, ProblemName
+from problemsetting.cli.parameters import Jobs, Json, ProblemName, listed
 from problemsetting.cli.running import Exit, conclude, work_on
+from problemsetting.diagnostics import BonError
 from problemsetting.stages.options import Options, Stage
 
 
@@ -16,17 +17,35 @@ def strength(
         Path | None,
         typer.Option(exists=True, file_okay=False, help="A folder of wrong solutions. Default: the problem's own."),
     ] = None,
+    mutants: Annotated[bool, typer.Option("--mutants", help="Also try small bugs in the correct solutions.")] = False,
+    harden: Annotated[bool, typer.Option("--harden", help="Add tests that kill what survives.")] = False,
+    solution: Annotated[list[str] | None, typer.Option(help="The solutions to mutate. Default: every -ac.")] = None,
+    set_name: Annotated[str | None, typer.Option("--set", help="The set for new tests. Default: hardened.")] = None,
+    seconds: Annotated[float, typer.Option(min=0.1, help="How long --harden searches.")] = 60,
     jobs: Jobs = None,
     json: Json = False,
 ) -> Exit:
-    """Show which test kills which wrong solution, and the share that is killed."""
-    from problemsetting.strength.pool import Strength, measure_pool
+    """Measure which bugs the tests catch, and add tests for the others."""
+    from problemsetting.strength.findings import Strength
+    from problemsetting.strength.run import Request, measure_strength
     from problemsetting.views.strength import strength_keys, strength_lines
 
-    found = Strength()
+    if set_name is not None and not harden:
+        raise BonError("usage", "--set is for the tests that --harden adds")
+    request, found = (
+        Request(pool, mutants or bool(solution), tuple(listed(solution)), harden, set_name, seconds),
+        Strength(),
+    )
     report = work_on(
-        [name], Options(frozenset({Stage.ANSWERS})), jobs, lambda context: measure_pool(context, pool, found)
+        [name],
+        Options(frozenset({Stage.ANSWERS, *[Stage.CHECKS] * harden})),
+        jobs,
+        lambda context: measure_strength(context, request, found),
+        lambda style: [style(found.doing, "bold")] * bool(found.doing),
     )
     return conclude(
-        report, json=json, extra=strength_keys(found), lines=lambda style: strength_lines(report, found, style)
+        report,
+        json=json,
+        extra=strength_keys(found),
+        lines=lambda style: strength_lines(report, found, style, hardened=harden),
     )

@@ -16,6 +16,7 @@ from problemsetting.model.settings_reader import read_table
 from problemsetting.packages.archive import Archive
 from problemsetting.packages.marks import COMPARISON, Mark
 from problemsetting.packages.statement import PICTURES
+from problemsetting.stages.record import HAND_MADE, RECORD_NAME, Rows, format_record
 from problemsetting.text import shorten
 
 _OF_A_JUDGE = ("judge_args", "full_score")
@@ -40,6 +41,8 @@ class Draft:
         self.sets: dict[str, list[dict[str, Any]]] = {}
         self.diagnostics: list[Diagnostic] = []
         self._set_names: dict[str, str] = {}
+        # A generated test is the setter's until its generator has made the same bytes here, so no other replaces it.
+        self._rows: Rows = {}
         self.tests = self.solutions = 0
 
     def leave(self, what: str, name: str = "", help: str = "") -> None:
@@ -77,6 +80,8 @@ class Draft:
         entries = self.sets.setdefault(set_name, [])
         number, note = len(entries) + 1, shorten(" ".join(note.split()), 300)
         entries.append(dict(call or {"premade": {"start": number, "end": number}}) | ({"note": note} if note else {}))
+        if given and call:
+            self._rows[f"{set_name}/{number}.in"] = HAND_MADE
         for name, ending in ((given, "in"), (answer, "sol")):
             if name and given:
                 self.write(f"io/{set_name}/{number}.{ending}", self.archive.chunks(name))
@@ -120,6 +125,8 @@ class Draft:
             read_entries(descriptor, "")
         except (BonError, TypeError) as error:
             raise self.archive.fault(f"it asks for what bon does not allow: {error}") from None
+        if self._rows:
+            self.write(f"io/{RECORD_NAME}", [format_record(self._rows, {})])
         self.write("problem.toml", [settings.encode("utf-8", "replace")])
         self.write("generators/descriptor.json", [descriptor.encode("utf-8", "replace")])
 

@@ -19,6 +19,7 @@ from problemsetting.stages.context import Context
 from problemsetting.stages.report import Case, Verdict
 from problemsetting.stages.scores import with_needs
 from problemsetting.text import read_text
+from problemsetting.toolchain.compile_errors import CompileError
 from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
 from problemsetting.toolchain.references import without_comments
 from problemsetting.toolchain.roles import FormatSource, Solution, load_generator
@@ -121,9 +122,7 @@ class Finished:
         alone = replace(like, files=files, main=source.name, units=(source.name,), flags=(*kept, *flags), outside={})
         try:
             built = await self.context.builder.build(alone, TOOL, self.settings.tool_memory_limit)
-        except BonError as error:
-            if error.diagnostic.code != "compile-error":
-                raise
+        except CompileError as error:
             message = f"{like.name} does not compile as the one file that a package holds"
             advice = "Two of its files may define the same static name."
             raise BonError(

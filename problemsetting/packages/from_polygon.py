@@ -37,8 +37,23 @@ _STANDARD_CHECKERS: dict[str, dict[str, Any]] = {
 }
 # With these, a generator that ran on Polygon's Windows would make other tests here.
 _UNREPEATABLE = re.compile(
-    rb"(?<![\w.>])(?:std::)?(?:s?rand\s*\(\s*\)|srand|random_shuffle|time\s*\(|clock\s*\(|random_device|default_random_engine|\w+_distribution|startTest|freopen)"
+    rb"(?<![\w.>])(?:std::)?(?:rand\s*\(\s*\)|(?:time|clock)\s*\(|srand|random_shuffle|random_device"
+    rb"|default_random_engine|\w+_distribution|startTest|freopen"
+    rb"|rnd\.next\(\s*\w+\.(?:size|length)\(\))"  # a 32-bit size_t chooses another overload
 )
+# Polygon's older compilers declared these without being asked.
+_IMPLIED_HEADERS = {
+    b"math": rb"sqrt|fabs|atan2|ceil|floor",
+    b"string": rb"memset|memcpy|strlen|strcmp",
+}
+
+
+def _with_implied_headers(source: bytes) -> bytes:
+    for header, names in _IMPLIED_HEADERS.items():
+        included = re.search(rb"bits/stdc|testlib\.h|<c%s>|<%s\.h>" % (header, header), source)
+        if not included and re.search(rb"(?<![\w.>])(?:%s)\s*\(" % names, code_only(source)):
+            source = b"#include <c%s>  // added by bon import\n" % header + source
+    return source
 
 
 class PolygonReader:
@@ -105,6 +120,8 @@ class PolygonReader:
         main, text = posixpath.basename(path), self._archive.read(path)
         if source is not None and re.match(r"python\.(2|pypy2)", source.get("type", "")):
             text = b"#!python2\n" + text
+        if source is not None and source.get("type", "").startswith("cpp"):
+            text = _with_implied_headers(text)
         return {**self._resources, main: text}, main, path
 
     def _tests(self, testset: Element) -> dict[str, str]:
@@ -163,7 +180,7 @@ class PolygonReader:
             return None
         text = (self._draft.folder / "generators" / name).read_bytes()
         if has_file and (found := _UNREPEATABLE.search(code_only(text))) and not self._draft.from_bon:
-            cause = f"{name} uses {found[0].decode().rstrip('( )')}, so it would not make the same tests here"
+            cause = f"{name} uses {found[0].decode().strip()}, so it would not make the same tests here"
             self._draft.leave(f"{cause}; they are kept as hand-made ones", _MANIFEST)
             return None
         return {"generator": name} | ({"args": shlex.join(words[1:])} if words[1:] else {})

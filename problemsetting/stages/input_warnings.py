@@ -32,7 +32,11 @@ def rand_call(generator: Program | FormatSource | None) -> tuple[Path, int, str]
         return None
     for name, source in generator.files.items():
         code = code_only(source)
-        calls = list(re.finditer(rb"(?:(\w+)[ \t]+)?(?<![\w.>])(?:std::)?(rand|random_shuffle)\s*\(", code))
+        calls = list(
+            re.finditer(
+                rb"(?:(\w+)[ \t]+)?(?<![\w.>])(?:std::)?(rand(?=\s*\(\s*(?:void)?\))|random_shuffle)\s*\(", code
+            )
+        )
         if calls and all(call[1] in (None, b"return", b"else") for call in calls):  # else it defines its own
             return generator.root / name, code.count(b"\n", 0, calls[0].start()) + 1, calls[0][2].decode()
     return None

@@ -1,29 +1,20 @@
 """Run a pool of wrong solutions on every test, and count the kills that would happen on any machine."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.tasks import together
-from problemsetting.model.names import TestId, natural_order
+from problemsetting.model.names import natural_order
 from problemsetting.stages.context import Context
 from problemsetting.stages.judge import Judge
-from problemsetting.stages.pipeline import run_stages
 from problemsetting.stages.report import Case, Judgement, SolutionReport, Verdict
-from problemsetting.stages.time_limit import infer_time_limit
+from problemsetting.strength.findings import Strength
+from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import Suffix, programs_in
 
 _OUT_OF_STACK = re.compile(rb"StackOverflowError|RecursionError|overflowed its stack")
-
-
-@dataclass
-class Strength:
-    killers: dict[str, list[TestId]] = field(default_factory=dict)  # by wrong solution
-
-    def killed(self, *, samples: bool = True) -> int:
-        return sum(any(samples or not test.is_sample for test in tests) for tests in self.killers.values())
 
 
 def is_kill(judgement: Judgement, stack_kib: int) -> bool:
@@ -36,19 +27,16 @@ def is_kill(judgement: Judgement, stack_kib: int) -> bool:
     return not overflowed and "SIGKILL" not in judgement.reason
 
 
-async def measure_pool(context: Context, folder: Path | None, strength: Strength) -> None:
-    """With no folder, the pool is the problem's own solutions that are expected to fail."""
-    programs = _pool(context, folder)
-    await run_stages(context)
-    if not context.tests or any(each.severity == "error" for each in context.report.diagnostics):
-        return
-    judge = Judge(context)
-    limit_ms = context.settings.time_limit_ms or (await infer_time_limit(context, judge)).ms
+async def measure_pool(context: Context, programs: dict[str, Program], strength: Strength) -> dict[str, Built]:
+    """Returns those that compile."""
+    assert context.report.time_limit
+    judge, limit_ms = Judge(context), context.report.time_limit.ms
+    compiled: dict[str, Built] = {}
     kills: dict[str, set[Case]] = {}
 
     async def try_one(name: str, program: Program) -> None:
         try:
-            built = await context.build_solution(program)
+            built = compiled[name] = await context.build_solution(program)
         except BonError as error:
             context.tell("warning", "pool-skipped", f"{name} is left out: {error}", excerpt=error.diagnostic.excerpt)
             return
@@ -70,9 +58,11 @@ async def measure_pool(context: Context, folder: Path | None, strength: Strength
     strength.killers = {
         name: [case.id for case in context.tests if case in kills[name]] for name in context.report.solutions
     }
+    return compiled
 
 
-def _pool(context: Context, folder: Path | None) -> dict[str, Program]:
+def find_pool(context: Context, folder: Path | None) -> dict[str, Program]:
+    """With no folder, the problem's own solutions that are expected to fail."""
     if folder is None:
         wrong = (
             each
@@ -84,11 +74,4 @@ def _pool(context: Context, folder: Path | None) -> dict[str, Program]:
         root = folder.absolute()
         programs = (program for each in (root, *root.rglob("*/")) for program in programs_in(context.problem, each))
         found = {program.path.relative_to(root).as_posix(): program for program in programs}
-    if not found:
-        where = f"in {folder}" if folder else "in solutions/"
-        raise BonError(
-            "empty-pool",
-            f"there is no wrong solution {where}",
-            help="Add NAME-wa.cpp, or give --pool a folder of them.",
-        )
     return dict(sorted(found.items(), key=lambda pair: natural_order(pair[0])))

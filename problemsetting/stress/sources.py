@@ -63,7 +63,7 @@ class FormatInputs:
     patience_seconds = 30.0
 
     def __init__(self, file: FormatFile, name: str, overrides: Sequence[str]) -> None:
-        self._file, self._spec = file, shlex.join([name, *overrides])
+        self.file, self.name, self._spec = file, name, shlex.join([name, *overrides])
         with file.blamed():
             self._format = file.format(overrides)
 
@@ -72,7 +72,7 @@ class FormatInputs:
         size = size_for(seed, draws)
         # Narrow values make ties, and wide ones overflows.
         spread = (None, None, 1, 3, size)[draws.integer(0, 4)]
-        with self._file.blamed():
+        with self.file.blamed():
             return Recipe(seed, generate(self._format, str(seed), Reins(size, spread)))
 
     def smaller(self, recipe: Recipe) -> Iterator[Recipe]:
@@ -80,7 +80,7 @@ class FormatInputs:
         return (Recipe(recipe.seed, block) for block in smaller(self._format, recipe.values))
 
     async def make(self, recipes: Sequence[Recipe]) -> list[Blob | CallError]:
-        with self._file.blamed():
+        with self.file.blamed():
             return [small_blob(render(self._format, each.values)) for each in recipes if isinstance(each.values, Block)]
 
     def replay(self, found: Recipe, shrunk: Recipe) -> list[str]:
@@ -103,18 +103,18 @@ class ProgramInputs:
     ) -> None:
         self._engine, self._generator, self._template, self._guessed = context.engine, generator, template, guessed
         texts = [*(template.args or ()), template.input]
-        self._ranges = [sorted(map(int, ends)) for text in texts for ends in _RANGE.findall(text)]
+        self.ranges = [sorted(map(int, ends)) for text in texts for ends in _RANGE.findall(text)]
 
     def draw(self, seed: int) -> Recipe:
         draws = Draws(f"parameters {seed}")
         size = size_for(seed, draws)
-        as_written = tuple(high if high > 0 else low for low, high in self._ranges)
+        as_written = tuple(high if high > 0 else low for low, high in self.ranges)
         if self._guessed and (
             size is None or (max(map(abs, as_written[:1]), default=0) <= 100 and not draws.integer(0, 3))
         ):
             return Recipe(seed, as_written)
         values: list[int] = []
-        for low, high in self._ranges:
+        for low, high in self.ranges:
             # Two times in three a parameter is taken for a size. It may as well be a bound on values.
             reach = high - low if size is None or (values and not draws.integer(0, 2)) else size
             middle = max(low, min(0, high))
@@ -126,7 +126,7 @@ class ProgramInputs:
         assert isinstance(recipe.values, tuple)
         values = recipe.values
         choices = []
-        for place, (low, high) in enumerate(self._ranges):
+        for place, (low, high) in enumerate(self.ranges):
             plain, sign = max(low, min(0, high)), 1 if values[place] > 0 else -1
             far = abs(values[place] - plain)
             steps = sorted(

@@ -23,6 +23,10 @@ _PASSING_CAUSES = re.compile(
 )
 
 
+class CompileError(BonError):
+    output = ""  # all that was kept of the compiler's
+
+
 def depends_only_on_sources(outcome: Outcome) -> bool:
     return outcome.succeeded or not _PASSING_CAUSES.search(outcome.stderr)
 
@@ -38,7 +42,7 @@ def is_typo(program: Program, outcome: Outcome) -> bool:
     )
 
 
-def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdout: bytes) -> BonError:
+def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdout: bytes) -> CompileError:
     output = (stdout + outcome.stderr).decode("utf-8", "backslashreplace")
     paths = {name: workspace.label(program.root / name) for name in program.files} | {program.main: program.label}
     names = "|".join(map(re.escape, paths))
@@ -51,4 +55,6 @@ def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdo
     stopped = outcome.ending not in (Ending.EXITED, Ending.SIGNALLED)
     cause = f": the compiler passed its {outcome.ending} limit" if stopped else ""
     message = f"{program.name} does not compile{cause}"
-    return BonError("compile-error", message, file=file, line=line, excerpt=excerpt(output, 8))
+    error = CompileError("compile-error", message, file=file, line=line, excerpt=excerpt(output, 8))
+    error.output = output
+    return error

@@ -16,9 +16,11 @@ from problemsetting.stages.context import Context
 from problemsetting.stages.generator import describe_call
 from problemsetting.stages.inspection import failures_of, window
 from problemsetting.stages.report import Case, RunReport, SolutionReport, Verdict
+from problemsetting.strength.findings import Strength
 from problemsetting.text import format_seconds, format_size
 from problemsetting.views.diagnostics import tally
 from problemsetting.views.grid import mark_of, score_text
+from problemsetting.views.strength import kill_matrix
 
 Section = dict[str, Any]
 SIGNATURE = '<meta name="generator" content="bon'
@@ -26,7 +28,7 @@ _FOLDER = TEMPLATES / "report"
 _FAILURES_PREVIEWED = 300
 
 
-def gather_section(context: Context) -> Section:
+def gather_section(context: Context, strength: Strength) -> Section:
     """All that the page needs from the store, which is open only while the run lasts."""
     report, store = context.report, context.engine.store
     places = {case.id: place for place, case in enumerate(report.tests)}
@@ -69,7 +71,13 @@ def gather_section(context: Context) -> Section:
         "tests": [test(case) for case in report.tests],
         "solutions": [solution(each) for each in report.solutions.values()],
     }
-    return {"settings": context.settings, "statement": statement_html(context.problem), "data": data}
+    return {
+        "settings": context.settings,
+        "statement": statement_html(context.problem),
+        "data": data,
+        "kills": kill_matrix(report, strength),
+        "strength": strength,
+    }
 
 
 def _origin(case: Case) -> str:

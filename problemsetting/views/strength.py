@@ -1,40 +1,109 @@
-"""Which test kills which wrong solution."""
+"""Which test kills which wrong solution, which mutants survive, and what hardening added."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
 
-from problemsetting.diagnostics import some
-from problemsetting.stages.report import RunReport
-from problemsetting.strength.pool import Strength
+from problemsetting.diagnostics import count, some
+from problemsetting.model.names import TestId
+from problemsetting.stages.report import ProblemReport, RunReport, Verdict
+from problemsetting.strength.findings import Strength, cover
+from problemsetting.toolchain.roles import Suffix
 from problemsetting.views.diagnostics import diagnostic_lines
 from problemsetting.views.grid import grid_lines
 from problemsetting.views.style import Style
 
 
-def strength_lines(report: RunReport, strength: Strength, style: Style) -> Iterator[str]:
-    if total := len(strength.killers):
-        for problem in report.problems.values():
-            yield from grid_lines(problem, style, style.width)
-        rows = [
-            [style(name), style(some([str(test) for test in tests])) if tests else style("no test", "red")]
-            for name, tests in strength.killers.items()
-        ]
+def strength_lines(report: RunReport, strength: Strength, style: Style, *, hardened: bool) -> Iterator[str]:
+    if strength.killers:
+        yield from _pool_lines(report, strength, style)
+    if strength.mutants:
+        yield from _mutant_lines(strength, style, hardened=hardened)
+    if strength.added:
         yield ""
-        yield from style.table(rows, ["wrong solution", "killed by"])
-        rates = (
-            f"{killed} of {total} ({killed / total:.3f})"
-            for killed in (strength.killed(), strength.killed(samples=False))
+        yield style(
+            f"Added {count(len(strength.added), 'test')} to the descriptor, of {strength.tried:,} legal inputs tried:",
+            "green",
         )
-        yield style("Killed {}; without the samples, {}.".format(*rates), "bold")
-        yield style("Wrong answers and crashes count. Time, memory and stack limits do not.", "dim")
+        yield from (style(f"  {test}  {note.removeprefix('by --harden, ')}") for test, note in strength.added.items())
+    elif hardened and report.ok():
+        tried = f"none of {count(strength.tried, 'legal input')} caught or reached anything new"
+        yield style(f"Added no test: {tried if strength.searched else 'nothing survives, and every bound is reached'}.")
     yield from diagnostic_lines(report.diagnostics(), style)
+
+
+def _pool_lines(report: RunReport, strength: Strength, style: Style) -> Iterator[str]:
+    for problem in report.problems.values():
+        yield from grid_lines(problem, style, style.width)
+    rows = [
+        [style(name), style(some([str(test) for test in tests])) if tests else style("no test", "red")]
+        for name, tests in strength.killers.items()
+    ]
+    yield ""
+    yield from style.table(rows, ["wrong solution", "killed by"])
+    total = len(strength.killers)
+    rates = (
+        f"{killed} of {total} ({killed / total:.3f})" for killed in (strength.killed(), strength.killed(samples=False))
+    )
+    yield style("Killed {}; without the samples, {}.".format(*rates), "bold")
+    yield style("Wrong answers and crashes count. Time, memory and stack limits do not.", "dim")
+
+
+def _mutant_lines(strength: Strength, style: Style, *, hardened: bool) -> Iterator[str]:
+    survivors, total = strength.survivors, len(strength.mutants)
+    yield from [""] * bool(strength.killers)
+    for each in survivors:
+        yield f"{style(each.place, 'cyan')} {style(each.kind, 'dim')}"
+        yield from (style(f"  - {each.before}", "red"), style(f"  + {each.after}", "green"))
+    yield style(
+        f"Killed {total - len(survivors)} of {count(total, 'mutant')} ({1 - len(survivors) / total:.3f}).", "bold"
+    )
+    if survivors:
+        yield style("A survivor may be equivalent: a change that no legal input can show.", "dim")
+        yield from [style("--harden searches for tests that kill the others.", "dim")] * (not hardened)
 
 
 def strength_keys(strength: Strength) -> dict[str, Any]:
     killers = {name: list(map(str, tests)) for name, tests in strength.killers.items()}
-    counts = {
+    pool = {
         "killed": strength.killed(),
         "total": len(killers),
         "killed_without_samples": strength.killed(samples=False),
     }
-    return {"pool": counts | {"killers": killers}}
+    survivors = [
+        {"file": each.program.label, "line": each.line, "kind": each.kind, "before": each.before, "after": each.after}
+        for each in strength.survivors
+    ]
+    total = len(strength.mutants)
+    return {
+        "pool": pool | {"killers": killers},
+        "mutants": {"killed": total - len(survivors), "total": total, "survivors": survivors},
+        "added": list(map(str, strength.added)),
+    }
+
+
+class KillMatrix(NamedTuple):
+    rows: list[tuple[str, TestId | None, str]]  # what was run, a test that kills it, and a mark for each test
+    idle: list[TestId]
+
+
+def kill_matrix(report: ProblemReport, strength: Strength) -> KillMatrix:
+    tests = [case.id for case in report.tests]
+    results = [
+        (name, each.failing_tests(), {test for test, result in each.tests.items() if result.verdict is Verdict.AC})
+        for name, each in report.solutions.items()
+        if each.suffix is not Suffix.AC and (each.failing_tests() or each.suffix not in (None, Suffix.BRUTE))
+    ]
+    wrong = len(results)
+    results += (
+        (f"{each.place} {each.kind}", [*filter(None, [each.killer])], set(each.passed)) for each in strength.mutants
+    )
+    gains: dict[TestId, set[Hashable]] = {test: set() for test in tests}
+    rows = []
+    for place, (name, killers, passed) in enumerate(results):
+        for test in killers:
+            # With points, a wrong solution has to be caught in each set that it fails.
+            gains[test].add((place, test.set if report.points is not None and place < wrong else ""))
+        marks = dict.fromkeys(passed, "\u00b7") | dict.fromkeys(killers, "\u25a0")
+        rows.append((name, killers[0] if killers else None, "".join(marks.get(test, " ") for test in tests)))
+    needed = set(cover(gains))
+    return KillMatrix(rows, [test for test in tests if test not in needed and not test.is_sample])
