@@ -3,8 +3,6 @@
 import random
 import re
 import subprocess
-import sys
-import tempfile
 import time
 from json import loads
 from os import environ
@@ -43,11 +41,8 @@ def bon_rate(space: Space, *args: str) -> float:
     return result["cases"] / result["seconds"]
 
 
-def main(space: Space) -> None:
+def beside_jen(space: Space, jen: Path) -> None:
     root = space.root
-    subprocess.run([sys.executable, "-m", "venv", root / "venv"], check=True)
-    subprocess.run([root / "venv/bin/pip", "install", "--quiet", REQUIREMENT], check=True, capture_output=True)
-    jen = root / "venv/bin/jen"
     for offset, name in enumerate("ab"):
         source = space.write(f"p/solutions/{name}-ac.cpp", SOLUTION.format(offset))
         subprocess.run(["g++", "-O2", source, "-o", root / name], check=True)
@@ -80,8 +75,3 @@ def main(space: Space) -> None:
         ["Seconds to check them", got["check"], None, None],
     ]
     print_table(["Work", "bon", "Jen", "Ratio"], rows)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Space(Path(scratch)))

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import statistics
 import subprocess
@@ -18,12 +19,14 @@ BON = str(Path(sys.executable).with_name("bon"))
 
 
 def timed(
-    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None, *, check: bool = True
+    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None, *, failed_if: str = ""
 ) -> float:
     started = time.perf_counter()
-    done = subprocess.run(command, cwd=cwd, env={**os.environ, **(env or {})}, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=cwd, env={**os.environ, **(env or {})}, capture_output=True, text=True, stdin=subprocess.DEVNULL
+    )
     seconds = time.perf_counter() - started
-    if check and done.returncode:
+    if re.search(failed_if, done.stdout + done.stderr) if failed_if else done.returncode:
         sys.exit(f"{command} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
     return seconds
 
@@ -69,8 +72,8 @@ class Space:
     def empty_cache(self) -> None:
         shutil.rmtree(self.root / "cache", ignore_errors=True)
 
-    def bon(self, *args: str, check: bool = True) -> float:
-        return timed([BON, *args], self.root, self.env, check=check)
+    def bon(self, *args: str) -> float:
+        return timed([BON, *args], self.root, self.env)
 
     def measured(self, *args: str) -> tuple[float, float]:
         """Seconds, and the peak MiB of bon or of any program that it ran, whichever is larger."""
