@@ -10,6 +10,7 @@ from pathlib import Path
 from problemsetting.diagnostics import BonError, suggest
 from problemsetting.model.names import any_case, visible_entries
 from problemsetting.model.workspace import Workspace
+from problemsetting.process import files
 from problemsetting.resources import TEMPLATES
 
 _PLACEHOLDER = b"@NAME@"
@@ -44,7 +45,7 @@ def drafting(target: Path) -> Iterator[Path]:
     draft, had_problems = target.with_name(f".{target.name}-{os.getpid()}"), target.parent.exists()
     try:
         yield draft
-        draft.rename(target)
+        files.replace(draft, target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
         if not had_problems:

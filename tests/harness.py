@@ -136,11 +136,16 @@ class Space:
         return {name.split("/", 1)[1]: content for name, content in self.files("backup").items()}
 
     def copy_example(self, name):
-        shutil.copytree(CHECKOUT / "problems" / name, self.root / "problems" / name)
+        self.copy_from_checkout(f"problems/{name}")
 
-    def start(self, *args, **options):
+    def copy_from_checkout(self, folder):
+        shutil.copytree(CHECKOUT / folder, self.root / folder, copy_function=shutil.copyfile)
+
+    def start(self, *args, bon=BON, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.root} | options
-        return subprocess.Popen([*BON, *args], env=self.env, text=True, stdin=subprocess.DEVNULL, **options)
+        return subprocess.Popen(
+            [*bon, *args], env=self.env, encoding="utf-8", errors="replace", stdin=subprocess.DEVNULL, **options
+        )
 
     def text(self, *args, **options):
         process = self.start(*args, **options)

@@ -1,7 +1,6 @@
 """The main job on the examples. expected/ holds what bon.ps1 and three other tools make of them."""
 
 import hashlib
-import shutil
 
 import pytest
 from harness import CHECKOUT, needs
@@ -19,7 +18,7 @@ def assert_expected_files(space, name):
 
 def test_maxsum_comes_out_as_from_bon_ps1(empty):
     empty.copy_example("maxsum")
-    shutil.copytree(CHECKOUT / "libs", empty.path("/libs"))
+    empty.copy_from_checkout("libs")
     sources = set(empty.files("/"))
     result = empty.bon("-problems", "maxsum", "-generateInput", "-generateOutput", "-checkIo", "-checkSolutions")
     assert_expected_files(empty, "maxsum")

@@ -10,6 +10,7 @@ from problemsetting.stages.failures import describe_ending
 from problemsetting.stages.judge import Judge
 from problemsetting.stages.report import Case, Verdict
 from problemsetting.text import excerpt
+from problemsetting.toolchain.platforms import sanitizer_fault
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import Suffix
 from problemsetting.toolchain.tuning import SOLUTION
@@ -23,9 +24,12 @@ _REPORT = re.compile(r"runtime error: (.*)|(Assertion '.*' failed)|ERROR: Addres
 
 
 async def audit_with_sanitizers(context: Context) -> None:
-    if not context.ignores("sanitizer"):
-        correct = (each.program for each in context.solutions if context.roles.suffix(each) is Suffix.AC)
-        await together(*(_sanitize(context, each) for each in correct if each.language_name in ("c", "cpp")))
+    correct = (each.program for each in context.solutions if context.roles.suffix(each) is Suffix.AC)
+    programs = [each for each in correct if each.language_name in ("c", "cpp") and not context.ignores("sanitizer")]
+    if programs and (fault := sanitizer_fault()):
+        context.tell("note", "not-sanitized", fault)
+    else:
+        await together(*(_sanitize(context, each) for each in programs))
 
 
 async def _sanitize(context: Context, program: Program) -> None:

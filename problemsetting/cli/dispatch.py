@@ -7,6 +7,7 @@ from problemsetting import __version__
 from problemsetting.cli.flags import parse_job
 from problemsetting.cli.running import Exit, conclude, refuse, work_on
 from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
+from problemsetting.process.console import prepare_streams
 from problemsetting.views.style import Style
 
 COMMANDS = (
@@ -28,6 +29,7 @@ _COMPLETION = ("--install-completion", "--show-completion")
 
 
 def run(argv: list[str]) -> int:
+    prepare_streams()
     json = any(word.lower() in ("--json", "-json") for word in argv)
     try:
         return _dispatch(argv)

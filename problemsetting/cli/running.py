@@ -1,7 +1,6 @@
 """What every command shares: an engine, Ctrl-C, errors as diagnostics, and the exit codes."""
 
 import asyncio
-import signal
 import sys
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -12,6 +11,7 @@ from typing import TypeVar
 from problemsetting.diagnostics import Diagnostic
 from problemsetting.engine.engine import Engine
 from problemsetting.model.workspace import find_workspace
+from problemsetting.process.console import on_stop
 from problemsetting.stages.options import Options
 from problemsetting.stages.pipeline import Work, run_problems, run_stages
 from problemsetting.stages.report import RunReport
@@ -37,9 +37,7 @@ def interruptible(work: Callable[[], Awaitable[T]]) -> T:
     async def main() -> T:
         task = asyncio.current_task()
         assert task
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        on_stop(lambda: task.cancelling() or task.cancel())
         return await work()
 
     try:

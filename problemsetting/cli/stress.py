@@ -15,6 +15,7 @@ from problemsetting.engine.engine import Engine
 from problemsetting.model.languages import BUILT_IN, language_of
 from problemsetting.model.selection import Selection
 from problemsetting.model.settings import CompareMode, settings_from
+from problemsetting.process.files import is_runnable
 from problemsetting.stages.context import Context
 from problemsetting.stages.io_folder import replace_with_bytes
 from problemsetting.stages.options import Options
@@ -146,11 +147,7 @@ def _refuse_to_overwrite(target: Path | None, *inputs: Path) -> None:
     if not target or not target.exists():
         return
     written_by_hand = language_of(target.name, BUILT_IN) or target.suffix.lower() in _NO_TEST
-    if (
-        written_by_hand
-        or os.access(target, os.X_OK)
-        or any(os.path.exists(each) and target.samefile(each) for each in inputs)
-    ):
+    if written_by_hand or is_runnable(target) or any(os.path.exists(each) and target.samefile(each) for each in inputs):
         raise BonError("usage", f"{target} exists, and is no test", help="Name another file with -o.")
 
 

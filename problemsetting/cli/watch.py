@@ -8,7 +8,7 @@ from problemsetting.cli.flags import Job
 from problemsetting.cli.running import Exit, interruptible
 from problemsetting.engine.tasks import cancel_all
 from problemsetting.model.workspace import find_workspace
-from problemsetting.process.keyboard import reading_keys
+from problemsetting.process.console import reading_keys
 from problemsetting.views.as_json import write_document
 from problemsetting.views.screen import Screen
 from problemsetting.views.style import Style

@@ -18,7 +18,8 @@ from problemsetting.diagnostics import BonError
 from problemsetting.model.descriptor_reader import is_set_name
 from problemsetting.model.problem import load_problem
 from problemsetting.packages.export import EXPORT_OPTIONS, export_problem
-from problemsetting.process.sandbox import sandbox_fault
+from problemsetting.process.sandbox import require_shell, sandbox_fault
+from problemsetting.process.terminal import require_terminal, run_in_terminal
 from problemsetting.stages.context import Context
 from problemsetting.stages.options import Stage
 from problemsetting.stages.pipeline import run_stages
@@ -88,6 +89,7 @@ class Construction:
     async def with_model(
         self, context: Context, name: str, api_base: str | None, budget: Budget, describe: Callable[[Findings], str]
     ) -> None:
+        require_shell()
         known, scratch = await self._open(context, confine=True)
         scratch.home.mkdir(parents=True, exist_ok=True)
         model = Model(name, api_base, budget, scratch.home)
@@ -110,8 +112,6 @@ class Construction:
 
     def with_agent(self, argv: list[str], seconds: float, *, attach: bool) -> int | None:
         """Returns the agent's exit code, or None if it was stopped. The gate decides either way."""
-        from problemsetting.process.terminal import run_in_terminal
-
         assert self.scratch
         finished = run_in_terminal(argv, self.scratch.folder, seconds, attach=attach)
         self.transcript = self.scratch.home / "transcript.txt"
@@ -159,6 +159,7 @@ def _is_constructed(folder: Path) -> Callable[[Path], bool]:
 
 def agent_command(text: str) -> list[str]:
     """The prompt is the last argument, unless `{prompt}` places it."""
+    require_terminal()
     try:
         program, *args = shlex.split(text)
     except ValueError:

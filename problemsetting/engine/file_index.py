@@ -77,12 +77,12 @@ class FileIndex:
 
     def wrote(self, path: str, digest: str) -> None:
         status = os.stat(path)
-        self.own_writes[path] = _signature(status)
+        self.own_writes[os.path.normpath(path)] = _signature(status)
         if not _has_coarse_clock(status):
             self._note(path, digest, status)
 
     def removed(self, path: str) -> None:
-        self.own_writes[path] = None
+        self.own_writes[os.path.normpath(path)] = None
         self.digest(path)
 
     def save(self) -> None:

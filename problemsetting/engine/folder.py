@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
+from problemsetting.process import files
 from problemsetting.process.command import MIB
 from problemsetting.process.locks import FolderLock
 
@@ -88,14 +89,18 @@ class CacheFolder:
     def without_scratch_paths(self, message: bytes) -> bytes:
         """A stack trace names a program's copy in a scratch folder. This leaves just the file's name."""
         prefix = os.fsencode(self._scratch or "")
-        return re.sub(re.escape(prefix) + rb"/\d+/", b"", message) if prefix and prefix in message else message
+        return re.sub(re.escape(prefix) + rb"[/\\]\d+[/\\]", b"", message) if prefix and prefix in message else message
 
     def publish(self, temporary: str, target: str, size: int) -> None:
         try:
-            os.replace(temporary, target)
+            files.replace(temporary, target)
         except FileNotFoundError:
             os.makedirs(os.path.dirname(target), exist_ok=True)
-            os.replace(temporary, target)
+            files.replace(temporary, target)
+        except PermissionError:  # on Windows, another bon is reading the same bytes there
+            if not os.path.isfile(target):
+                raise
+            os.unlink(temporary)
         self.added_bytes += size
 
     def size_bytes(self) -> int:

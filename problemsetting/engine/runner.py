@@ -12,13 +12,13 @@ from problemsetting.engine.folder import CacheFolder
 from problemsetting.engine.step import CACHE_FOLDER, PROGRAM_FOLDER, Blob, Executable, Outcome, Step, small_blob
 from problemsetting.engine.store import Store
 from problemsetting.process.command import Command, Ended, Ending
+from problemsetting.process.files import make_runnable
 from problemsetting.process.launcher import Launcher, Launchers
+from problemsetting.process.machine import INHERITED_VARIABLES
 from problemsetting.process.sandbox import confined, installation_of
 
 T = TypeVar("T")
 
-# Programs get only these of the user's variables, so no API key reaches one.
-_INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _THREAD_ABOVE_BYTES = 1 << 20
 _BATCH_BYTES = 128 << 10
 
@@ -29,7 +29,7 @@ async def sized(size: int, work: Callable[[], T]) -> T:
 
 
 def base_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {"LANG": "C.UTF-8"}
+    return {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ} | {"LANG": "C.UTF-8"}
 
 
 class Runner:
@@ -107,7 +107,7 @@ class Runner:
             home = Path(self._folder.temporary_path())
             self._lay_out(executable.files, home)
             for name in executable.files:
-                (home / name).chmod(0o555)
+                make_runnable(home / name)
 
             def expand(text: str) -> str:
                 return text.replace(PROGRAM_FOLDER, str(home)).replace(CACHE_FOLDER, str(self._folder.root))

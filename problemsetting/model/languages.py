@@ -1,5 +1,6 @@
 """A language is a row of data. bon.toml can change these rows or add to them."""
 
+import os
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
@@ -86,5 +87,5 @@ def language_of(file_name: str, languages: Mapping[str, Language]) -> str | None
 
 
 def split_words(command: str | Sequence[str]) -> list[str]:
-    """A setting that is a command may be a list, or a string to split as a shell would."""
-    return shlex.split(command) if isinstance(command, str) else list(command)
+    """A setting that is a command may be a list, or a string to split as a shell would. A Windows path stays whole."""
+    return shlex.split(command.replace(os.sep, "/")) if isinstance(command, str) else list(command)

@@ -26,7 +26,9 @@ def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return [entry for entry in entries if not entry.name.startswith(".")]
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError as error:
+        if isinstance(error, PermissionError) or os.path.isdir(folder):
+            raise
         return []
 
 

@@ -18,7 +18,10 @@ class Workspace:
 
     def label(self, path: str | Path) -> str:
         """How messages name a file."""
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        try:
+            return Path(os.path.relpath(path, self.root)).as_posix()
+        except ValueError:  # it is on another drive
+            return Path(path).as_posix()
 
     def problem_names(self) -> list[str]:
         names = (entry.name for entry in visible_entries(self.problems_folder) if entry.is_dir())

@@ -1,12 +1,11 @@
 """Write a task in the italy_yaml format of CMS."""
 
-import sys
-
 from problemsetting.packages.adapters import as_judge
 from problemsetting.packages.contents import Contents, Runnable, under
 from problemsetting.packages.finished import Finished, Names
 from problemsetting.packages.statement import Statement
 from problemsetting.packages.to_kattis import as_yaml
+from problemsetting.process.machine import IS_LINUX
 from problemsetting.stages.report import Case
 from problemsetting.toolchain.program import Program
 
@@ -91,7 +90,7 @@ async def _checker(problem: Finished) -> Contents:
     files: Contents = {source.name: source.text, **({"testlib.h": source.testlib} if source.testlib else {})}
     if source.language == "python":
         return files | {"checker": Runnable(b"#!/usr/bin/env python3\n" + source.text)}
-    if sys.platform != "linux":
+    if not IS_LINUX:
         advice = "Export on Linux, or write the checker in Python."
         raise problem.refusal("this checker without a Linux binary, which only Linux can build", advice)
     root = problem.context.problem.folder

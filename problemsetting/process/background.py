@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from problemsetting.process.launcher import own_program
+from problemsetting.process.command import own_program
 from problemsetting.process.locks import FolderLock
 
 # A finished file is given this time. Any later write to it changes the time, and so shows as damage.
@@ -33,7 +33,8 @@ def make() -> None:
     partial = target.with_suffix(".partial")
     os.chdir(target.parent)
     if gently:
-        os.nice(19)
+        if sys.platform != "win32":
+            os.nice(19)
         # Linux may share the cores between sessions first, and a process's niceness counts only within one.
         with suppress(OSError):
             Path("/proc/self/autogroup").write_text("19")

@@ -1,10 +1,13 @@
 """A command to run, its limits, and the facts of how it ended. No verdicts here."""
 
 import signal
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+
+from problemsetting.resources import PACKAGE
 
 MIB = 1 << 20
 # Streams up to this size travel as bytes, which saves a file for each tiny test.
@@ -43,13 +46,19 @@ class Ending(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Ended:
     ending: Ending
-    code: int  # the exit code, or the signal's number
+    code: int  # the exit code, or the number of the signal or Windows exception
     cpu_ms: int
     wall_ms: int
     memory_kib: int
     stdout: bytes | Path  # a path is the caller's to move away before the next run
     stderr: bytes  # its head and tail
     ended_first: bool  # of an interactor: it ended without having seen the end of its input
+
+
+def own_program(module: str, function: str) -> list[str]:
+    """The command that calls one of bon's functions in a bare Python."""
+    call = f"import sys; sys.path.append(sys.argv.pop(1)); from {module} import {function}; {function}()"
+    return [sys.executable, "-I", "-S", "-c", call, str(PACKAGE.parent)]
 
 
 _SIGNAL_CAUSES = {
@@ -60,11 +69,33 @@ _SIGNAL_CAUSES = {
 }
 
 
+_WINDOWS_CRASHES = {
+    0x80000003: "BREAKPOINT",
+    0xC0000005: "ACCESS_VIOLATION (invalid memory access)",
+    0xC000001D: "ILLEGAL_INSTRUCTION (often a function that lacks its return)",
+    0xC0000094: "INTEGER_DIVIDE_BY_ZERO",
+    0xC0000095: "INTEGER_OVERFLOW",
+    0xC00000FD: "STACK_OVERFLOW",
+    0xC0000135: "DLL_NOT_FOUND (is the compiler's folder on PATH?)",
+    0xC0000139: "ENTRYPOINT_NOT_FOUND (a DLL of another compiler comes first on PATH)",
+    0xC000013A: "CONTROL_C_EXIT",
+    0xC0000374: "HEAP_CORRUPTION",
+    0xC0000409: "STACK_BUFFER_OVERRUN (abort, a failed assert or an uncaught exception)",
+    0xE06D7363: "an uncaught C++ exception",
+}
+
+
+def is_windows_crash(code: int) -> bool:
+    return code in _WINDOWS_CRASHES or code >> 16 == 0xC000
+
+
 def describe_signal(number: int) -> str:
+    if is_windows_crash(number):
+        return _WINDOWS_CRASHES.get(number, f"exception 0x{number:X}")
     name = next((known.name for known in signal.Signals if known == number), f"signal {number}")
     return f"{name} ({_SIGNAL_CAUSES[name]})" if name in _SIGNAL_CAUSES else name
 
 
 def killed_by_outsider(ending: Ending, code: int) -> bool:
     """Whether the user or the system ended a run, so that it says nothing about the program."""
-    return ending is Ending.SIGNALLED and describe_signal(code) in ("SIGKILL", "SIGTERM", "SIGINT")
+    return ending is Ending.SIGNALLED and describe_signal(code) in ("SIGKILL", "SIGTERM", "SIGINT", "CONTROL_C_EXIT")

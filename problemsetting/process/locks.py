@@ -1,26 +1,24 @@
-"""Locks on folders. They need no file, and the system frees them when their holder dies."""
+"""Locks on folders. The system frees them when their holder dies."""
 
 import asyncio
-import fcntl
 import os
+import sys
 from pathlib import Path
 from typing import Self
+
+if sys.platform == "win32":
+    from problemsetting.process.windows.locks import open_lock, try_lock
+else:
+    from problemsetting.process.posix.locks import open_lock, try_lock
 
 
 class FolderLock:
     def __init__(self, folder: Path) -> None:
-        self._fd = os.open(folder, os.O_RDONLY)
+        self._fd = open_lock(folder)
 
     def take(self, *, shared: bool = False) -> bool:
         """Returns False at once if another holder is in the way."""
-        try:
-            fcntl.flock(self._fd, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        except OSError:
-            # Some network file systems have no locks. Writes are atomic there too.
-            return True
-        return True
+        return try_lock(self._fd, shared=shared)
 
     async def wait(self, *, shared: bool = False) -> None:
         while not self.take(shared=shared):

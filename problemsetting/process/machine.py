@@ -1,8 +1,19 @@
 """What this machine offers and what it can enforce."""
 
 import os
-import resource
 import sys
+
+IS_WINDOWS, IS_MACOS, IS_LINUX = (sys.platform == name for name in ("win32", "darwin", "linux"))
+# Programs get only these of the user's variables, so no API key reaches one.
+INHERITED_VARIABLES = (
+    *("PATH", "HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
+    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
+    * IS_WINDOWS,
+)
+# What Windows lacks, and the way round.
+NO_TERMINAL = "Windows has no terminal that bon can drive. Use --prepare, run your agent there, then --finalize."
+NO_SANDBOX = "A model's shell needs bash and bubblewrap. Run bon in WSL, or use --prepare and --finalize."
+NO_SANITIZERS = "MinGW has no sanitizers. To use them, run bon audit in WSL."
 
 
 def core_count() -> int:
@@ -12,11 +23,14 @@ def core_count() -> int:
 
 
 def stack_ceiling_mib() -> int | None:
-    """The largest stack that a program can be given, if there is a ceiling."""
-    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
-    return None if hard == resource.RLIM_INFINITY else hard >> 20
+    """The largest stack that a program can be given, where the user could raise that."""
+    if sys.platform == "linux":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+        return None if hard == resource.RLIM_INFINITY else hard >> 20
+    return None
 
 
-def watches_live_usage() -> bool:
-    """Whether a run's CPU time and memory can be read while it runs, not only after it."""
-    return os.path.exists("/proc/self/stat")
+def shell_command(text: str) -> list[str]:
+    return ["cmd", "/c", text] if IS_WINDOWS else ["sh", "-c", text]

@@ -3,6 +3,7 @@
 It costs time, so no verdict comes from a relayed run.
 """
 
+import io
 import os
 import subprocess
 import sys
@@ -24,7 +25,7 @@ class _Transcript:
 
     def add(self, mark: bytes, data: bytes) -> None:
         with self._lock:
-            for line in data.splitlines(keepends=True) if self._file.tell() < _MAX_BYTES else ():
+            for line in io.BytesIO(data) if self._file.tell() < _MAX_BYTES else ():
                 start = b"" if self._unfinished == mark else b"\n" * bool(self._unfinished) + mark
                 self._file.write(start + line)
                 self._unfinished = b"" if line.endswith(b"\n") else mark

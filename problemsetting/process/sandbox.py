@@ -6,13 +6,23 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from problemsetting.diagnostics import BonError
+from problemsetting.process.machine import IS_LINUX, IS_WINDOWS, NO_SANDBOX
+
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 _HOW_TO_GET_IT = "Install bubblewrap (Debian, Ubuntu: apt install bubblewrap). It needs Linux, with user namespaces."
 
 
+def require_shell() -> None:
+    if IS_WINDOWS:
+        raise BonError("cannot-confine", NO_SANDBOX)
+
+
 def sandbox_fault() -> str:
     """Why nothing can be confined here, and what to do. Empty if all is well."""
+    if not IS_LINUX:
+        return NO_SANDBOX if IS_WINDOWS else "bubblewrap needs Linux. Use --agent, or --prepare and --finalize."
     if not shutil.which("bwrap"):
         return f"bwrap is missing. {_HOW_TO_GET_IT}"
     done = subprocess.run(

@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pexpect
+from problemsetting.diagnostics import BonError
+from problemsetting.process.machine import IS_WINDOWS, NO_TERMINAL
 
 _KEPT_BYTES = 16 << 20
 
@@ -20,8 +21,15 @@ class Finished(NamedTuple):
     printed: bytes
 
 
+def require_terminal() -> None:
+    if IS_WINDOWS:
+        raise BonError("missing-tool", NO_TERMINAL)
+
+
 def run_in_terminal(argv: Sequence[str], cwd: Path, seconds: float, *, attach: bool) -> Finished:
     """With `attach`, the user sees it and can type to it."""
+    import pexpect
+
     printed = bytearray()
 
     def keep(data: bytes) -> bytes:
@@ -36,8 +44,9 @@ def run_in_terminal(argv: Sequence[str], cwd: Path, seconds: float, *, attach: b
 
     def stop() -> None:
         assert child.pid
-        with suppress(OSError):
-            os.killpg(child.pid, signal.SIGKILL)
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(child.pid, signal.SIGKILL)
 
     timer = threading.Timer(seconds, stop)
     timer.start()

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from problemsetting.diagnostics import BonError, some
 from problemsetting.engine.step import Blob
 from problemsetting.model.names import TestId, visible_entries
+from problemsetting.process import files
 from problemsetting.stages.context import Context
 from problemsetting.stages.record import RECORD_NAME, Row, Rows, format_record, read_record
 from problemsetting.text import broken_utf16
@@ -38,7 +39,7 @@ def replace_file(path: str, fill: Callable[[str], object]) -> None:
     partial = os.path.join(os.path.dirname(path), _PARTIAL)
     try:
         fill(partial)
-        os.replace(partial, path)
+        files.replace(partial, path)
     except OSError as error:
         with suppress(OSError):
             os.unlink(partial)
@@ -184,9 +185,10 @@ class IoFolder:
         target.parent.mkdir(parents=True, exist_ok=True)
 
         def copy(partial: str) -> None:
-            shutil.copy2(self._path / name, partial)
-            with open(partial, "rb") as file:
+            shutil.copyfile(self._path / name, partial)
+            with open(partial, "rb+") as file:
                 os.fsync(file.fileno())
+            shutil.copystat(self._path / name, partial)
 
         replace_file(str(target), copy)
 

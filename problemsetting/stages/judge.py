@@ -7,8 +7,7 @@ from functools import partial
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.slots import Urgency
 from problemsetting.engine.step import EMPTY, Blob, Outcome, Step
-from problemsetting.process.command import MIB, Ending, Limits
-from problemsetting.process.launcher import own_program
+from problemsetting.process.command import MIB, Ending, Limits, own_program
 from problemsetting.stages.compare import difference
 from problemsetting.stages.context import Context
 from problemsetting.stages.report import Case, Judgement, Verdict
@@ -108,7 +107,9 @@ class Judge:
             step.partner, executable=replace(step.partner.executable, command=command), keep=(relay.TRANSCRIPT,)
         )
         outcome = await self._run(replace(step, partner=partner), f"relay {built.program.name} on {case.id}")
-        return outcome.partner.files.get(relay.TRANSCRIPT, EMPTY) if outcome.partner else EMPTY
+        return await self._engine.clean(
+            outcome.partner.files.get(relay.TRANSCRIPT, EMPTY) if outcome.partner else EMPTY
+        )
 
     async def _step(self, built: Built, case: Case, limits: Limits, *, alone: bool = False) -> Step:
         assert case.input

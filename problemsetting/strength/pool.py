@@ -21,8 +21,10 @@ def is_kill(judgement: Judgement, stack_kib: int) -> bool:
     """Wrong answers and crashes count. Time, memory and stack limits depend on the machine, and do not."""
     if judgement.verdict is not Verdict.RE:
         return judgement.verdict is Verdict.WA
-    overflowed = _OUT_OF_STACK.search(judgement.stderr) or (
-        "SIGSEGV" in judgement.reason and judgement.memory_kib > 0.9 * stack_kib
+    overflowed = (
+        _OUT_OF_STACK.search(judgement.stderr)
+        or ("SIGSEGV" in judgement.reason and judgement.memory_kib > 0.9 * stack_kib)
+        or "STACK_OVERFLOW" in judgement.reason
     )
     return not overflowed and "SIGKILL" not in judgement.reason
 

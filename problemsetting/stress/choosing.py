@@ -1,11 +1,11 @@
 """Choose a stress test's sources: the generator that the setter names, or else the problem's own."""
 
 import re
-import shlex
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
 from problemsetting.model.descriptor import Entry
+from problemsetting.model.languages import split_words
 from problemsetting.stages.context import Context
 from problemsetting.stages.formats import FormatGenerator
 from problemsetting.stages.generator import ProgramGenerator, open_generator
@@ -20,7 +20,7 @@ _ENTRIES_OF_A_GENERATOR = 12
 def named_source(context: Context, spec: str) -> Source:
     """`FORMAT.toml N=1..5`, `gen.cpp 2..30`, or `gen.cpp ARGS <<< INPUT`."""
     try:
-        name, *words = shlex.split(spec)
+        name, *words = split_words(spec)
     except ValueError:
         raise BonError("usage", f"--generator {spec!r} cannot be split into a name and its parameters") from None
     folder = context.problem.generators_folder

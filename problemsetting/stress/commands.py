@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -11,10 +10,11 @@ from problemsetting.engine.engine import Engine
 from problemsetting.engine.step import Executable
 from problemsetting.engine.tasks import together
 from problemsetting.jen.file import FormatFile
-from problemsetting.model.languages import Language, language_of
+from problemsetting.model.languages import Language, language_of, split_words
 from problemsetting.model.problem import Problem, SettingsFile
 from problemsetting.model.settings import Settings
 from problemsetting.model.workspace import Workspace
+from problemsetting.process.machine import shell_command
 from problemsetting.stages.context import Context
 from problemsetting.stages.options import Options
 from problemsetting.stages.report import ProblemReport
@@ -51,10 +51,14 @@ async def _contender(context: Context, command: str) -> Contender:
         return await contender(context, load_program(here / command, context.problem.workspace, languages))
     if os.path.isfile(command):
         argv = [str(here / command)]
-    elif re.search(r"[|&;<>()$`*?~\\\n]|^\w+=", command) or command.count("'") % 2 or command.count('"') % 2:
-        argv = ["sh", "-c", command]
+    elif (
+        re.search(r"[|&;<>()$`*?~\\\n]|^\w+=", command.replace(os.sep, "/"))
+        or command.count("'") % 2
+        or command.count('"') % 2
+    ):
+        argv = shell_command(command)
     else:
-        argv = shlex.split(command) or [""]
+        argv = split_words(command) or [""]
     if (found := shutil.which(argv[0])) is None:
         raise BonError(
             "usage", f"{command} cannot be run", help="Give a program that exists and is executable, or a source file."

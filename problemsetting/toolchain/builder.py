@@ -15,13 +15,14 @@ from problemsetting.model.languages import split_words
 from problemsetting.model.workspace import Workspace
 from problemsetting.process.command import Limits
 from problemsetting.toolchain.compile_errors import compile_error, depends_only_on_sources, is_typo
+from problemsetting.toolchain.platforms import BINARY_ENDING
 from problemsetting.toolchain.precompiled import Precompiler
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.tools import BUILD_LIMITS, Tools, build_environment
 from problemsetting.toolchain.tuning import Tuning, Variant, tunings
 
 _OUT = "bon-out"
-_BINARY = f"{_OUT}/program"
+_BINARY = f"{_OUT}/program{BINARY_ENDING}"
 _MAX_STACK_MIB = 1024  # the most that a JVM takes
 _JAVA_MAIN = re.compile(
     rb"\x01\x00\x04main.*\(\[Ljava/lang/String;\)V|\(\[Ljava/lang/String;\)V.*\x01\x00\x04main", re.DOTALL
@@ -56,7 +57,7 @@ class Builder:
     ) -> Built:
         """Raises BonError if it does not compile, or if its compiler is missing."""
         sources = {name: self._engine.store.put_bytes(data) for name, data in program.files.items()}
-        made = await self._compile(program, variant, sources, urgency) if program.language.compile else {}
+        made = await self._compile(program, variant, memory_mib, sources, urgency) if program.language.compile else {}
         template = split_words(program.language.run)
         files = made | (sources if any("{source" in word for word in template) else {})
         values = _paths(program, f"{PROGRAM_FOLDER}/") | {
@@ -73,18 +74,20 @@ class Builder:
         return Built(program, replace(executable, files=files, env=environment), memory_mib)
 
     async def _compile(
-        self, program: Program, variant: Variant, sources: dict[str, Blob], urgency: Urgency
+        self, program: Program, variant: Variant, memory_mib: int, sources: dict[str, Blob], urgency: Urgency
     ) -> dict[str, Blob]:
         template = split_words(program.language.compile)
         attempts = [Tuning()]
         if "{tuning}" in template:
             compiler = await self.tools.compiler(program.language_name, program.language)
-            attempts = await tunings(self.tools, compiler, program, variant)
+            attempts = await tunings(self.tools, compiler, program, variant, memory_mib)
         # The first file makes the folder that compilers write to. The second puts outside headers in the key.
         marks = {f"{_OUT}/.keep": b"", ".outside": digest_of(sorted(program.outside.items())).encode()}
-        files = sources | {name: self._engine.store.put_bytes(data) for name, data in marks.items()}
         failures = []
         for tuning in attempts:
+            files = sources | {
+                name: self._engine.store.put_bytes(data) for name, data in {**marks, **tuning.files}.items()
+            }
             executable = await self._executable(program, template, _paths(program, "") | {"tuning": tuning.flags})
             step = Step(replace(executable, env=build_environment()), BUILD_LIMITS, files=files, keep=(f"{_OUT}/**/*",))
             if tuning.header and not self._engine.known(step):

@@ -1,6 +1,6 @@
 """Turn a failed build into a diagnostic that points at the user's own file."""
 
-import os
+import posixpath
 import re
 
 from problemsetting.diagnostics import BonError
@@ -50,7 +50,7 @@ def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdo
     file, line = program.label, None
     if found := next(filter(None, (re.search(place, output, re.MULTILINE) for place in _PLACES)), None):
         output = output[found.start() :]
-        if (named := os.path.normpath(found["file"])) in paths.values():
+        if (named := posixpath.normpath(found["file"])) in paths.values():
             file, line = named, int(found["line"])
     stopped = outcome.ending not in (Ending.EXITED, Ending.SIGNALLED)
     cause = f": the compiler passed its {outcome.ending} limit" if stopped else ""

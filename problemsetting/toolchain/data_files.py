@@ -1,6 +1,7 @@
 """The workspace's files that a generator or an input check may open, by their paths from its root."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -50,7 +51,7 @@ class DataFiles:
 
     def _select(self, paths: Iterable[str], all_of_generators: bool) -> dict[str, Blob]:
         """A path into generators/ may be put together at run time, but not without that word."""
-        names = [*map(os.path.normpath, paths), *(self._under_generators if all_of_generators else ())]
+        names = [*map(posixpath.normpath, paths), *(self._under_generators if all_of_generators else ())]
         return {name: blob for name in names if (blob := self._blob(name))}
 
     def _blob(self, name: str) -> Blob | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from problemsetting.process import machine
 from problemsetting.process.sandbox import sandbox_fault
 from problemsetting.resources import TESTLIB
 from problemsetting.text import format_size
+from problemsetting.toolchain.platforms import MAX_LINKED_STACK_MIB
 from problemsetting.toolchain.tools import Tools
 from problemsetting.toolchain.tuning import newest_standard
 
@@ -30,17 +32,22 @@ async def examine_machine(engine: Engine, languages: Mapping[str, Language]) -> 
     facts = await together(*(_language(tools, name, row) for name, row in languages.items()))
     version = TESTLIB.exists() and re.search(rb'#define VERSION "(.*?)"', TESTLIB.read_bytes())
     ceiling = machine.stack_ceiling_mib()
-    live = machine.watches_live_usage()
+    stack = f"at most {ceiling} MiB (ulimit -Hs)" if ceiling else "grows to the memory limit"
+    stack += f", up to {MAX_LINKED_STACK_MIB} MiB, in C and C++" * (not machine.IS_LINUX)
+    lacks = (
+        {"construct --agent": machine.NO_TERMINAL, "sanitizers": machine.NO_SANITIZERS} if machine.IS_WINDOWS else {}
+    )
     used, limit = format_size(engine.folder.size_bytes()), format_size(size_limit_bytes())
     return [
         *facts,
         Fact("testlib", bool(version), version[1].decode() if version else "Missing. Install bon again."),
         Fact("jobs", True, f"{engine.slots.count} at once"),
-        Fact("time, memory", live, "enforced while a program runs" if live else "judged only after a program ends"),
-        Fact("wall time, output", True, "enforced while a program runs"),
-        Fact("stack", not ceiling, f"at most {ceiling} MiB (ulimit -Hs)" if ceiling else "grows to the memory limit"),
+        Fact("time, memory, output", True, "enforced while a program runs"),
+        Fact("stack", not ceiling, stack),
         Fact("isolation", True, "limits, not a sandbox: programs run with your rights"),
         Fact("construct --model", not (fault := sandbox_fault()), fault or "a model's code runs in bubblewrap"),
+        *(Fact(subject, False, way_round) for subject, way_round in lacks.items()),
+        Fact("pandoc", bool(pandoc := shutil.which("pandoc")), pandoc or "Missing, so exported statements stay plain."),
         Fact("cache", True, f"{used} of {limit}, in {engine.folder.root}"),
     ]
 

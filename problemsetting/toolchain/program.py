@@ -1,6 +1,7 @@
 """A Program: one source, the local files that it includes or imports, and its language."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from problemsetting.diagnostics import BonError, some
 from problemsetting.model.languages import Language, language_of, split_words
 from problemsetting.model.names import any_case, visible_entries
 from problemsetting.model.workspace import Workspace
+from problemsetting.process.machine import IS_WINDOWS
 from problemsetting.resources import TESTLIB
 from problemsetting.text import read_clean
 from problemsetting.toolchain import references
@@ -99,6 +101,11 @@ class _Gathering:
         elif self.main.suffix.lower() in self.language.extensions:
             # To a compiler .C and .CPP do not mean what .c and .cpp do.
             names[self.main] = names[self.main].removesuffix(self.main.suffix) + self.main.suffix.lower()
+        if IS_WINDOWS and self.language_name in ("c", "cpp") and not self.main.name.isascii():
+            # MinGW can open only the names that fit the system's code page.
+            names[self.main] = posixpath.join(
+                posixpath.dirname(names[self.main]), f"bon-main{self.main.suffix.lower()}"
+            )
         files = {names[path]: data for path, data in self.found.items()}
         if self.testlib is not None:
             files[f"{TESTLIB_FOLDER}/testlib.h"] = self.testlib or b"\n"

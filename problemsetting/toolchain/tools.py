@@ -23,7 +23,7 @@ _BUILD_VARIABLES = (
 )
 _VERSION_CHOICES = (".pyenv/version", ".rustup/settings.toml", ".tool-versions", ".config/mise/config.toml")
 _INSTALL = {
-    "cpp": "Install g++ or clang++ (Debian, Ubuntu: apt install g++; macOS: xcode-select --install).",
+    "cpp": "Install g++ or clang++ (Debian: apt install g++; macOS: xcode-select --install; Windows: MinGW-w64).",
     "c": "Install gcc or clang (Debian, Ubuntu: apt install gcc; macOS: xcode-select --install).",
     "python": "Install Python 3 (Debian, Ubuntu: apt install python3).",
     "java": "Install a JDK (Debian, Ubuntu: apt install default-jdk; macOS: brew install openjdk).",
@@ -37,11 +37,20 @@ class Tool:
     identity: str
     version: str
 
+    @property
+    def is_clang(self) -> bool:
+        return "clang" in self.version.lower()
+
 
 def build_environment() -> dict[str, str]:
     # With huge pages a compiler spends a little less time in page faults. Other C libraries ignore the variable.
     tuned = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
     return tuned | {name: os.environ[name] for name in _BUILD_VARIABLES if name in os.environ}
+
+
+def _is_installed(name: str) -> bool:
+    """Windows comes with a python3 that only opens its store."""
+    return "WindowsApps" not in (shutil.which(name) or "WindowsApps")
 
 
 def _stamp(path: str | Path) -> tuple[int, ...] | None:
@@ -59,13 +68,14 @@ class Tools:
 
     async def compiler(self, language_name: str, language: Language) -> Tool:
         variable, names = DEFAULT_COMPILERS.get(language_name, ("", ()))
-        if chosen := split_words(language.compiler) or os.environ.get(variable, "").split():
-            return await self.named(chosen, language_name)
+        if chosen := language.compiler or os.environ.get(variable, ""):
+            # A path with spaces needs no quotes if it is the whole command.
+            return await self.named([chosen] if shutil.which(chosen) else split_words(chosen), language_name)
         if not names:
             message = f"the language {language_name} uses {{compiler}} but sets none"
             raise BonError("bad-settings", message, help=f"Set compiler under [languages.{language_name}].")
         fallback = sys.executable if language_name == "python" else names[0]
-        return await self.named([next(filter(shutil.which, names), fallback)], language_name)
+        return await self.named([next(filter(_is_installed, names), fallback)], language_name)
 
     async def named(self, words: list[str], language_name: str) -> Tool:
         if (key := (language_name, *words)) not in self._found:

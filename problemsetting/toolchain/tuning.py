@@ -1,8 +1,10 @@
 """Choose bon's own flags for C and C++: the standard, the optimisation, and what makes a build quick."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
+from problemsetting.toolchain.platforms import CAN_CHOOSE_STATIC, CAN_PRECOMPILE, platform_flags, spare_headers
 from problemsetting.toolchain.precompiled import Header, header_for
 from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
 from problemsetting.toolchain.references import declares_without_defining
@@ -33,6 +35,7 @@ GENERATOR = Variant(timed=False, generator=True)
 class Tuning:
     flags: tuple[str, ...] = ()
     header: Header | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
 
 
 async def newest_standard(tools: Tools, compiler: Tool) -> str | None:
@@ -42,9 +45,10 @@ async def newest_standard(tools: Tools, compiler: Tool) -> str | None:
     return None
 
 
-async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Variant) -> list[Tuning]:
+async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Variant, memory_mib: int) -> list[Tuning]:
     """The flags to try, in order, until the program compiles."""
-    plain = ("-O2", *variant.flags)
+    spare_flags, spare_files = spare_headers(program, compiler)
+    plain = ("-O2", *variant.flags, *platform_flags(memory_mib), *spare_flags)
     if program.testlib:
         plain += (f"-I{TESTLIB_FOLDER}",)
     if program.language_name == "c":
@@ -57,19 +61,23 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
         if not variant.timed:
             # testlib's printing is as quick at -Og, and compiles a fifth sooner. Its reading is not.
             flags += ("-Og" if variant.generator and program.testlib else "-O1",)
-        if "clang" not in compiler.version.lower():
-            header = header_for(program, compiler, (*chosen, *program.flags))
+        if not compiler.is_clang:
+            header = header_for(program, compiler, (*chosen, *program.flags)) if CAN_PRECOMPILE else None
             flags = (*([header.flag] if header else []), *flags, *_whole_program(program, variant))
-    attempts = [Tuning(flags, header)]
+    attempts = [Tuning(flags, header, spare_files)]
     newer = standard in _STANDARDS[: _STANDARDS.index(_OLDER_STANDARD)]
     if newer and not any(flag.startswith("-std=") for flag in program.flags):
-        attempts.append(Tuning((f"-std={_OLDER_STANDARD}", *plain)))
+        attempts.append(Tuning((f"-std={_OLDER_STANDARD}", *plain), None, spare_files))
     return _static_first(attempts, variant)
 
 
 def _static_first(attempts: list[Tuning], variant: Variant) -> list[Tuning]:
     """Not every system can link statically."""
-    return [replace(attempts[0], flags=(*attempts[0].flags, "-static")), *attempts] if variant.static else attempts
+    return (
+        [replace(attempts[0], flags=(*attempts[0].flags, "-static")), *attempts]
+        if variant.static and CAN_CHOOSE_STATIC
+        else attempts
+    )
 
 
 def _whole_program(program: Program, variant: Variant) -> tuple[str, ...]:

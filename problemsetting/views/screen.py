@@ -1,7 +1,6 @@
 """The whole-terminal view of a watch. It draws only when something happens, so an idle one costs nothing."""
 
 import asyncio
-import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
+from problemsetting.process.console import on_resize
 from problemsetting.views.style import Style
 from problemsetting.views.watch import failure_screen, screen_lines
 from problemsetting.watch.loop import Round
@@ -26,7 +26,7 @@ class Screen:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, self._draw)
+        on_resize(self._draw)
         with self._console.screen() as self._screen:
             try:
                 yield

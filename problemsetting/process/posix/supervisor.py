@@ -3,10 +3,13 @@
 import os
 import select
 import signal
+import sys
 import time
 
-from problemsetting.process import procfs, wire
-from problemsetting.process.child import Child, StreamFiles
+assert sys.platform != "win32"
+
+from problemsetting.process.posix import procfs, wire
+from problemsetting.process.posix.child import Child, StreamFiles
 
 TYPE_CHECKING = False  # see wire.py
 if TYPE_CHECKING:

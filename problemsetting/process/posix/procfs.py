@@ -1,7 +1,10 @@
 """Live figures for running processes, from Linux's /proc. Elsewhere each reads as nothing."""
 
 import os
+import sys
 
+assert sys.platform != "win32"
+EXISTS = os.path.exists("/proc/self/stat")
 _TICK_MS = 1000 / os.sysconf("SC_CLK_TCK")
 _PAGE_KIB = os.sysconf("SC_PAGE_SIZE") // 1024
 

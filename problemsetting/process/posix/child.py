@@ -8,13 +8,15 @@ import signal
 import sys
 import time
 
-from problemsetting.process import procfs
+from problemsetting.process.posix import procfs, ps
 
+assert sys.platform != "win32"
 TYPE_CHECKING = False  # see wire.py
 if TYPE_CHECKING:
     from typing import Any
 
 _STDERR_END_BYTES = 4096
+_PS_SECONDS = 0.2
 _FULL_DISK_BYTES = 64 << 10
 # Python ignores the first two, and whoever started bon may ignore the others.
 _DEFAULT_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -26,7 +28,10 @@ def _set_soft_limit(kind: int, wanted: int) -> int:
     soft, hard = resource.getrlimit(kind)
     allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
     if allowed != soft:
-        resource.setrlimit(kind, (allowed, hard))
+        try:
+            resource.setrlimit(kind, (allowed, hard))
+        except ValueError:  # macOS refuses some stack sizes below its hard limit
+            return soft
     return allowed
 
 
@@ -57,6 +62,7 @@ class Child:
     def __init__(self, role: str, request: "dict[str, Any]", files: StreamFiles) -> None:
         self.role, self.request, self._files = role, request, files
         self.pid = 0
+        self._asked_ps = 0.0
         self.status: int | None = None
         self.stopped_for = ""
         self.cpu_ms = self.wall_ms = 0.0
@@ -112,6 +118,8 @@ class Child:
         """`strays` are processes that it started and left without a parent."""
         pids = procfs.tree([self.pid, *strays])
         cpu_ms, memory_kib = procfs.usage(pids)
+        if not procfs.EXISTS and time.monotonic() > max(self.started, self._asked_ps) + _PS_SECONDS:
+            (cpu_ms, memory_kib), self._asked_ps = ps.group_usage(self.pid), time.monotonic()
         self.cpu_ms, self.memory_kib = max(self.cpu_ms, cpu_ms), max(self.memory_kib, memory_kib)
         self.excused_ms = max(self.excused_ms, procfs.waited_for_core_ms(pids) + excused_ms)
         self._check_disk()

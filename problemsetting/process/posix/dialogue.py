@@ -7,11 +7,14 @@ all that the solution wrote.
 
 import os
 import select
+import sys
 import time
 
-from problemsetting.process import procfs
-from problemsetting.process.child import Child
-from problemsetting.process.supervisor import Supervisor
+assert sys.platform != "win32"
+
+from problemsetting.process.posix import procfs
+from problemsetting.process.posix.child import Child
+from problemsetting.process.posix.supervisor import Supervisor
 
 TYPE_CHECKING = False  # see wire.py
 if TYPE_CHECKING:

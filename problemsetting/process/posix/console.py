@@ -1,12 +1,29 @@
-"""Single key presses from the terminal, with no Enter."""
+"""The terminal: signals, and single key presses with no Enter."""
 
 import asyncio
 import os
+import signal
 import sys
 import termios
 import tty
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+
+assert sys.platform != "win32"
+
+
+def prepare_streams() -> None:
+    """They are ready as they are."""
+
+
+def on_stop(stop: Callable[[], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+
+
+def on_resize(redraw: Callable[[], object]) -> None:
+    asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, redraw)
 
 
 @contextmanager

@@ -10,10 +10,12 @@ import resource
 import signal
 import sys
 
-from problemsetting.process import wire
-from problemsetting.process.child import StreamFiles
-from problemsetting.process.dialogue import converse
-from problemsetting.process.supervisor import REQUESTS, Supervisor
+assert sys.platform != "win32"
+
+from problemsetting.process.posix import wire
+from problemsetting.process.posix.child import StreamFiles
+from problemsetting.process.posix.dialogue import converse
+from problemsetting.process.posix.supervisor import REQUESTS, Supervisor
 
 TYPE_CHECKING = False  # see wire.py
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Linux and macOS: a lean worker process starts the programs of each slot."""

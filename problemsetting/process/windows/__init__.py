@@ -1,0 +1,1 @@
+"""Windows: a thread starts the programs of each slot, each in a Job Object."""
