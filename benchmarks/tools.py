@@ -124,7 +124,7 @@ input_max_size=0
 output_max_size=0
 [build]
 headers_cpp=%s
-comp_args=-w
+comp_args=%s
 [build_gen]
 extras=%s
 [test01]
@@ -160,7 +160,7 @@ class Pisek(Tool):
             rows = {"ac": "tests=11", "wa": "tests=XW", "tle": "tests=1T"}
             sections = [f"[solution_{file.partition('.')[0]}]\n{rows[verdict_of(file)]}\n" for file in solutions]
             extras = " ".join(f"{name}.cpp" for name in task.generators)
-            head = _PISEK_CONFIG % (compare, "testlib.h" * task.uses_testlib, extras)
+            head = _PISEK_CONFIG % (compare, "testlib.h" * task.uses_testlib, "-w" * task.uses_testlib, extras)
             return head + "".join(sections).replace("tests=11", "primary=yes", 1)
 
         calls = ", ".join(f'{{{call.split()[0]}, "{call}"}}' for call in task.plan)
@@ -197,6 +197,7 @@ class Bapctools(Tool):
         (self.root / "config/bapctools/languages.yaml").write_text(yaml.safe_dump(languages))
 
     def files(self, task: Task) -> dict[str, str]:
+        validator = task.validator.replace("inf.readEof();", "inf.readEof(), exit(42);")
         problem = {"problem_format_version": "2025-09", "name": task.name, "limits": {"time_limit": 1.0}}
         plan = {
             "solution": f"/submissions/accepted/{next(iter(task.solutions))}",
@@ -211,7 +212,7 @@ class Bapctools(Tool):
             "problem.yaml": yaml.safe_dump(problem | {"uuid": str(uuid.uuid5(uuid.NAMESPACE_URL, task.name))}),
             "statement/problem.en.tex": "\\problemname{}\n",
             "generators/generators.yaml": yaml.safe_dump(plan),
-            "input_validators/v/v.cpp": f"#define OK_EXIT_CODE 42\n#define FAIL_EXIT_CODE 43\n{task.validator}",
+            "input_validators/v/v.cpp": f"#define OK_EXIT_CODE 42\n#define FAIL_EXIT_CODE 43\n{validator}",
             **{f"generators/{name}.cpp": source for name, source in task.generators.items()},
             **{
                 f"submissions/{dict(self._FOLDERS)[verdict_of(file)]}/{file}": text
@@ -223,7 +224,10 @@ class Bapctools(Tool):
     def bt(self, tasks: Sequence[Task], *args: str) -> float:
         # Any warning makes it exit with 1, so only an error counts as a failure.
         command = [self.bin / "bt", *args, "-B"]
-        return sum(timed(command, self.folder(task), self.env, failed_if=r"ERROR|Traceback") for task in tasks)
+        return sum(
+            timed(command, self.folder(task), self.env, failed_if=r"ERROR|Traceback|crashed|Failed|not found")
+            for task in tasks
+        )
 
     def build(self, tasks: Sequence[Task]) -> float:
         return self.bt(tasks, "generate", JOBS, "-S", "--no-visualizer")
@@ -232,7 +236,7 @@ class Bapctools(Tool):
         return self.bt(tasks, "run", JOBS, "-o")
 
     def export(self, tasks: Sequence[Task]) -> float:
-        return self.bt(tasks, "zip", "--force", "--no-generate", "--skip")
+        return self.bt(tasks, "zip", "--force", "--no-generate", "--no-solutions", "--kattis")
 
 
 class Rbx(Tool):

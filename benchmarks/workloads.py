@@ -104,7 +104,7 @@ int main(void) {
     return 0;
 }
 """,
-    "py": "input()\nprint(sum(map(int, input().split())) % 2 ** @BITS@ * @K@)\n",
+    "py": "#!/usr/bin/env python3\ninput()\nprint(sum(map(int, input().split())) % 2 ** @BITS@ * @K@)\n",
     "java": """import java.io.*;
 public class @NAME@ {
     public static void main(String[] args) throws IOException {

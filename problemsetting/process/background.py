@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,11 +20,14 @@ def is_sealed(path: Path) -> bool:
     return path.exists() and path.stat().st_mtime_ns == _SEAL_NS
 
 
-def start_making(target: Path, argv: Sequence[str], env: Mapping[str, str], *, gently: bool) -> None:
-    """`argv` writes the file that is appended to it. `target` appears only once it is whole."""
+def start_making(target: Path, argv: Sequence[str], env: Mapping[str, str], *, gently: bool) -> Callable[[], bool]:
+    """`argv` writes the file that is appended to it. `target` appears only once it is whole. Returns a test of
+    whether the process has ended.
+    """
     order = json.dumps([str(target), list(argv), dict(env), gently])
     command, nowhere = [*own_program(__name__, "make"), order], subprocess.DEVNULL
-    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=env, start_new_session=True)
+    process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=env, start_new_session=True)
+    return lambda: process.poll() is not None
 
 
 def make() -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.slots import Urgency
@@ -75,18 +75,29 @@ class _Sweep:
         self._first_timeout: dict[str, int] = {}  # by set
         self._settled_at = self._judge_hung_at = math.inf
         self._largest_passed = self._failures = 0
+        largest = max((case.size for case in self._cases), default=0)
+        large = (place for place, case in enumerate(self._cases) if 2 * case.size > largest)
+        self._likely_timeout = next(large, None) if self._report.suffix is Suffix.TLE else None
         self._under_way: dict[int, asyncio.Timeout] = {}
 
     async def run(self) -> None:
-        places = {case: place for place, case in enumerate(self._cases)}
-        await self._context.engine.each(
-            map(places.__getitem__, self._context.in_working_order(self._cases)), self._judge_one
-        )
+        await self._context.engine.each(self._in_working_order(), self._judge_one)
         results = self._report.tests
         self._report.tests = {
             case.id: SKIPPED if self._is_skipped(place) else results.get(case.id, SKIPPED)
             for place, case in enumerate(self._cases)
         }
+
+    def _in_working_order(self) -> Iterator[int]:
+        """Once something really runs, the test that will likely time out goes next: it is the longest wait."""
+        places = {case: place for place, case in enumerate(self._cases)}
+        begun: set[int] = set()
+        for place in map(places.__getitem__, self._context.in_working_order(self._cases)):
+            early = [self._likely_timeout] if self._under_way and self._likely_timeout is not None else []
+            for each in (*early, place):
+                if each not in begun:
+                    begun.add(each)
+                    yield each
 
     def _is_skipped(self, place: int) -> bool:
         timeout = self._first_timeout.get(self._cases[place].id.set, math.inf)
@@ -99,7 +110,7 @@ class _Sweep:
             return Urgency.RUN
         earlier = (self._cases[other].input for other in self._under_way if other < place)
         likely_timeout = any(given and given.size > 2 * self._largest_passed for given in earlier)
-        return Urgency.MAYBE_NEEDLESS if likely_timeout else Urgency.LONG_RUN
+        return Urgency.MAYBE_NEEDLESS if likely_timeout and place != self._likely_timeout else Urgency.LONG_RUN
 
     async def _judge_one(self, place: int) -> None:
         case = self._cases[place]

@@ -83,7 +83,7 @@ class Builder:
             attempts = await tunings(self.tools, compiler, program, variant, memory_mib)
         # The first file makes the folder that compilers write to. The second puts outside headers in the key.
         marks = {f"{_OUT}/.keep": b"", ".outside": digest_of(sorted(program.outside.items())).encode()}
-        failures = []
+        failure = None
         for tuning in attempts:
             files = sources | {
                 name: self._engine.store.put_bytes(data) for name, data in {**marks, **tuning.files}.items()
@@ -91,16 +91,17 @@ class Builder:
             executable = await self._executable(program, template, _paths(program, "") | {"tuning": tuning.flags})
             step = Step(replace(executable, env=build_environment()), BUILD_LIMITS, files=files, keep=(f"{_OUT}/**/*",))
             if tuning.header and not self._engine.known(step):
-                self.precompiler.before_compile(tuning.header)
+                await self.precompiler.before_compile(tuning.header)
             outcome = await self._engine.run(step, f"compile {program.name}", urgency, depends_only_on_sources)
             if outcome.succeeded:
                 return dict(outcome.files)
             if b"No space left on device" in outcome.stderr:
                 raise OSError(errno.ENOSPC, "No space left on device", str(self._engine.folder.root))
-            failures.append(outcome)
-            if outcome.code != 1 or is_typo(program, outcome):
+            failure = outcome if tuning.is_newest or failure is None else failure
+            if outcome.code != 1 or (tuning.is_newest and is_typo(program, outcome)):
                 break
-        raise compile_error(program, self._workspace, failures[0], self._engine.store.head(failures[0].stdout))
+        assert failure
+        raise compile_error(program, self._workspace, failure, self._engine.store.head(failure.stdout))
 
     async def _executable(self, program: Program, template: list[str], values: Values) -> Executable:
         if not template:

@@ -1,18 +1,20 @@
 """Precompiled headers for GCC, which take 1 to 1.5 s off most compiles and 2 to 4 s to make.
 
-No compile waits for one. Each is told to look in a folder that may be empty, and a background process
-fills that folder for the compiles that come later. So the header is no part of any cache key.
+Each compile is told to look in a folder that may be empty, so the header is no part of any cache key. A
+background process fills that folder: at once if enough compiles are waiting to repay it, else after the run.
 """
 
+import asyncio
 import os
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.runner import base_environment
-from problemsetting.engine.step import CACHE_FOLDER, digest_of
+from problemsetting.engine.step import CACHE_FOLDER, digest_of, small_blob
 from problemsetting.process import background
 from problemsetting.resources import TESTLIB
 from problemsetting.toolchain.program import Program
@@ -20,7 +22,8 @@ from problemsetting.toolchain.references import first_include
 from problemsetting.toolchain.tools import Tool, build_environment
 
 # With this many compiles for each core still to come, making the header first is quicker than not.
-_WORTH_A_CORE = 4
+_WORTH_A_CORE = {"testlib.h": 2, "bits/stdc++.h": 2.5}
+_GATHER_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ def header_for(program: Program, compiler: Tool, flags: tuple[str, ...]) -> Head
         content = program.testlib
     else:
         return None
-    key = digest_of(compiler.identity, flags, content, build_environment())[:16]
+    key = digest_of(compiler.identity, flags, small_blob(content).digest, build_environment())[:16]
     return Header(name, content, (*compiler.command, *flags), key)
 
 
@@ -52,9 +55,9 @@ class Precompiler:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._wanted: Counter[Header] = Counter()
-        self._started: set[Header] = set()
+        self._has_ended: dict[Header, Callable[[], bool]] = {}
 
-    def before_compile(self, header: Header) -> None:
+    async def before_compile(self, header: Header) -> None:
         source = self._source(header)
         compiled = _compiled(source)
         if not source.exists() or source.read_bytes() != header.content:
@@ -63,22 +66,27 @@ class Precompiler:
         if not background.is_sealed(compiled):
             compiled.unlink(missing_ok=True)
             self._wanted[header] += 1
-            if self._wanted[header] == _WORTH_A_CORE * self._engine.slots.count:
+            await asyncio.sleep(_GATHER_SECONDS)  # a run's compiles are all asked for at its start
+            if header not in self._has_ended and self._wanted[header] >= max(
+                3, _WORTH_A_CORE[header.name] * self._engine.slots.count
+            ):
                 self._start(header, gently=False)
+            while header in self._has_ended and not self._has_ended[header]():
+                await asyncio.sleep(_GATHER_SECONDS)
 
     def start_wanted(self) -> None:
         """Call this when the run's own work is over."""
-        for header in self._wanted.keys() - self._started:
+        for header in self._wanted.keys() - self._has_ended.keys():
             self._start(header, gently=True)
 
     def _start(self, header: Header, *, gently: bool) -> None:
-        self._started.add(header)
+        self._has_ended[header] = lambda: True
         if os.environ.get("BON_PRECOMPILE") != "0":
             source = self._source(header)
             argv = [*header.command, "-O2", "-w", "-x", "c++-header", str(source), "-o"]
             with suppress(OSError):
                 environment = base_environment() | build_environment()
-                background.start_making(_compiled(source), argv, environment, gently=gently)
+                self._has_ended[header] = background.start_making(_compiled(source), argv, environment, gently=gently)
 
     def _source(self, header: Header) -> Path:
         return self._engine.folder.precompiled / header.key / header.name

@@ -14,6 +14,9 @@ from problemsetting.toolchain.tools import Tool, Tools
 _STANDARDS = ("gnu++2c", "gnu++2b", "gnu++2a", "gnu++17", "gnu++14", "gnu++11")
 # What `g++ file` meant to bon.ps1. C++20 refuses some of it, such as `cin >> s + 1`.
 _OLDER_STANDARD = "gnu++17"
+_KNOWS_OF_NEWER = re.compile(
+    rb"__cplusplus|__cpp_|__has_|\b(?:ranges|views|numbers)::|<=>|\b(?:concept|requires|ssize)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Tuning:
     flags: tuple[str, ...] = ()
     header: Header | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)
+    is_newest: bool = True  # so its errors are the ones to show
 
 
 async def newest_standard(tools: Tools, compiler: Tool) -> str | None:
@@ -53,21 +57,27 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
         plain += (f"-I{TESTLIB_FOLDER}",)
     if program.language_name == "c":
         return _static_first([Tuning(plain)], variant)
-    standard = await newest_standard(tools, compiler)
-    chosen = (f"-std={standard}",) if standard else ()
-    flags, header = (*chosen, *plain), None
-    usual_flags = all(re.match(r"-([DUW]|std=|w$)", flag) for flag in program.flags)
-    if usual_flags and not variant.flags:
-        if not variant.timed:
+    usual_flags = all(re.match(r"-([DUW]|std=|w$)", flag) for flag in program.flags) and not variant.flags
+
+    def tuned(standard: str | None) -> Tuning:
+        chosen = (f"-std={standard}",) if standard else ()
+        flags, header = (*chosen, *plain), None
+        if usual_flags and not variant.timed:
             # testlib's printing is as quick at -Og, and compiles a fifth sooner. Its reading is not.
             flags += ("-Og" if variant.generator and program.testlib else "-O1",)
-        if not compiler.is_clang:
+        if usual_flags and not compiler.is_clang:
             header = header_for(program, compiler, (*chosen, *program.flags)) if CAN_PRECOMPILE else None
             flags = (*([header.flag] if header else []), *flags, *_whole_program(program, variant))
-    attempts = [Tuning(flags, header, spare_files)]
-    newer = standard in _STANDARDS[: _STANDARDS.index(_OLDER_STANDARD)]
-    if newer and not any(flag.startswith("-std=") for flag in program.flags):
-        attempts.append(Tuning((f"-std={_OLDER_STANDARD}", *plain), None, spare_files))
+        return Tuning(flags, header, spare_files, is_newest=standard == newest)
+
+    newest = await newest_standard(tools, compiler)
+    attempts = [tuned(newest)]
+    if newest in _STANDARDS[: _STANDARDS.index(_OLDER_STANDARD)] and not any(
+        flag.startswith("-std=") for flag in program.flags
+    ):
+        # The older library is a fifth quicker to read. A solution must be built as a judge would build it, though.
+        older_first = not variant.timed and not any(map(_KNOWS_OF_NEWER.search, program.own_sources()))
+        attempts.insert(0 if older_first else 1, tuned(_OLDER_STANDARD))
     return _static_first(attempts, variant)
 
 
