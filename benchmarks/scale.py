@@ -1,4 +1,4 @@
-"""How the main job grows: with many tiny tests, and with one huge one."""
+"""How each command grows with the tests, the bytes and the problems."""
 
 import json
 import sys
@@ -22,24 +22,49 @@ int main() {
 CHECK = '#include <stdio.h>\nint main() { puts(getchar() == EOF ? "wrong" : "fine"); }'
 
 
-def make_problem(space: Space, tests: int, lines: int) -> None:
+def make_problem(space: Space, tests: int, lines: int, name: str = "p") -> None:
     entry = {"generator": "gen.c", "input": lines, "count": tests}
-    space.write("p/generators/descriptor.json", json.dumps({"1": [entry]}))
-    space.write("p/generators/gen.c", GENERATOR)
-    space.write("p/solutions/sum-ac.c", SUM)
-    space.write("p/checkers/check.c", CHECK)
+    space.write(f"{name}/generators/descriptor.json", json.dumps({"1": [entry]}))
+    space.write(f"{name}/generators/gen.c", GENERATOR)
+    space.write(f"{name}/solutions/sum-ac.c", SUM)
+    space.write(f"{name}/checkers/check.c", CHECK)
+
+    space.write(f"{name}/problem.toml", "time_limit = 10")
+
+
+# Problems, tests in each, and lines of 10 bytes in each test.
+SIZES = {
+    "20 tests": (1, 20, 1),
+    "2,000 tests": (1, 2_000, 1),
+    "20,000 tests": (1, 20_000, 1),
+    "100 MB": (1, 10, 1_000_000),
+    "1 GB": (1, 10, 10_000_000),
+    "5 problems": (5, 20, 1),
+    "50 problems": (50, 20, 1),
+}
+COMMANDS = {
+    "Empty cache": (),
+    "Nothing changed": (),
+    "audit": ("audit",),
+    "report": ("report",),
+    "strength --mutants": ("strength", "p0", "--mutants"),
+    "export": ("export", "p0", "--format", "polygon", "-o", "p.zip"),
+    "import": ("import", "p.zip", "--name", "again"),
+    "--help": ("--help",),
+}
 
 
 def main() -> None:
-    sizes = [(int(word), 1) for word in sys.argv[1:]] or [(200, 1), (2_000, 1), (20_000, 1), (1, 50_000_000)]
     rows = []
-    for tests, lines in sizes:
+    for size in sys.argv[1:] or SIZES:
+        problems, tests, lines = SIZES[size]
         with tempfile.TemporaryDirectory() as scratch:
             space = Space(Path(scratch))
-            make_problem(space, tests, lines)
-            (first, peak), again = space.measured(), space.bon()
-            rows.append([f"{tests:,} of {lines * 10:,} bytes", first, again, round(peak)])
-    print_table(["Tests", "Empty cache (s)", "Nothing changed (s)", "Peak (MiB)"], rows)
+            for number in range(problems):
+                make_problem(space, tests, lines + number, f"p{number}")
+            figures = [space.measured(*args) for args in COMMANDS.values()]
+            rows.append([size, *(f"{seconds:.2f} s, {peak:.0f} MiB" for seconds, peak in figures)])
+    print_table(["Input", *COMMANDS], rows)
 
 
 if __name__ == "__main__":

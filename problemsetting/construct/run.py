@@ -16,7 +16,6 @@ from problemsetting.construct.secrets import redacted
 from problemsetting.construct.shell import ModelShell
 from problemsetting.diagnostics import BonError
 from problemsetting.model.descriptor_reader import is_set_name
-from problemsetting.model.problem import load_problem
 from problemsetting.packages.export import EXPORT_OPTIONS, export_problem
 from problemsetting.process.sandbox import require_shell, sandbox_fault
 from problemsetting.process.terminal import require_terminal, run_in_terminal
@@ -63,18 +62,15 @@ class Construction:
             context.tell(
                 "warning", "unverified", "UNVERIFIED: with no samples, nothing vouches for the validator", self.report
             )
-        problem = load_problem(context.problem.workspace, context.problem.name, context.engine.entries.remember)
         stage = Stage.ANSWERS if context.roles.main else Stage.CHECKS
-        merged = Context(
-            problem, replace(context.options, named=frozenset({stage})), context.engine, context.builder, context.report
-        )
+        merged = context.reloaded(replace(context.options, named=frozenset({stage})), context.report)
         await run_stages(merged)
         await self._package(merged)
 
     async def _package(self, merged: Context) -> None:
         """The tests are merged by now, so a problem that cannot be exported yet is no failure."""
         problem, target = merged.problem, merged.problem.folder / "polygon.zip"
-        context = Context(problem, EXPORT_OPTIONS, merged.engine, merged.builder, ProblemReport(problem.name))
+        context = merged.reloaded(EXPORT_OPTIONS, ProblemReport(problem.name))
         try:
             if await export_problem(context, "polygon", target):
                 self.package = problem.workspace.label(target)

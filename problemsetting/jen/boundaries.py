@@ -1,7 +1,8 @@
 """Overrides that take a format to its extremes, such as `n=max a=min`."""
 
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from problemsetting.jen.draws import Draws
@@ -16,6 +17,7 @@ class Boundaries:
 
     def __init__(self, format: Format) -> None:
         self._sizes: dict[str, Variable] = {}
+        self._numbers: dict[str, Variable] = {}  # the sizes, and the others that can be given one value
         self._extremes: dict[str, list[str]] = {}  # for each variable or graph, the ways in which it can be extreme
         for group in format.root.walk():
             edge = group.graph.ends if group.graph else ()
@@ -25,6 +27,8 @@ class Boundaries:
             for variable in (each for place, each in group.variables.items() if place not in edge):
                 if variable.name in format.sizes and variable.kind != "choice" and not variable.permutation:
                     self._sizes[variable.name] = variable
+                if variable.name in self._sizes or (variable.kind in ("int", "float") and not variable.distinct):
+                    self._numbers[variable.name] = variable
                 if ways := list(_ways(variable, group, is_size=variable.name in format.sizes)):
                     self._extremes[variable.name] = ways
 
@@ -44,14 +48,25 @@ class Boundaries:
         ):
             yield from ([*sizes, ways[rank]] for ways in self._extremes.values() if rank < len(ways))
 
-    def drawn(self, draws: Draws, *, large: bool) -> list[str]:
+    def drawn(self, draws: Draws, landmarks: Sequence[int], *, large: bool) -> list[str]:
+        """`landmarks` are numbers that the solution or the checks name, and so may treat in a way of their own."""
         reach = (2, 3, 5, _SMALL, 20, 100)[draws.integer(0, 5)]
-        sizes = [
-            f"{name}=max" if large and draws.integer(0, 3) else self._up_to(each, reach)
-            for name, each in self._sizes.items()
-        ]
-        chosen = [ways[draws.integer(0, len(ways) - 1)] for ways in self._extremes.values() if draws.integer(0, 2)]
-        return [*sizes, *chosen]
+        chosen = {
+            name: ways[draws.integer(0, len(ways) - 1)] for name, ways in self._extremes.items() if draws.integer(0, 2)
+        }
+        words = []
+        for name, variable in self._numbers.items():
+            is_size = name in self._sizes
+            low, high = (-math.inf, math.inf) if variable.names else (variable.low({}), variable.high({}))
+            fitting = [each for each in landmarks if low <= each <= high and (large or not is_size or each <= 1000)]
+            if fitting and not draws.integer(0, 3):
+                words.append(f"{name}={fitting[draws.integer(0, len(fitting) - 1)]}")
+                chosen.pop(name, None)
+            elif is_size:
+                words.append(
+                    f"{name}={'max' if draws.integer(0, 2) else 'min..max'}" if large else self._up_to(variable, reach)
+                )
+        return [*words, *chosen.values()]
 
     @staticmethod
     def _up_to(variable: Variable, reach: int) -> str:

@@ -33,7 +33,7 @@ async def export_problem(context: Context, format: str, target: Path) -> bool:
         context.tell("error", "edited-test", message, edited[0], help=advice)
     if not context.roles.main:
         context.tell("error", "cannot-export", "there is no main solution", help="Add solutions/NAME-ac.cpp.")
-    if any(each.severity == "error" for each in context.report.diagnostics):
+    if context.report.has_errors:
         return False
     problem = Finished(context, format)
     _refuse_what_none_can_express(problem)

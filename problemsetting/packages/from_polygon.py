@@ -13,6 +13,7 @@ from problemsetting.model.descriptor import SEED_PLACEHOLDER
 from problemsetting.model.names import SAMPLE_SET
 from problemsetting.packages.bringing import Bringer, Files, is_source, unsupported
 from problemsetting.packages.draft import Draft
+from problemsetting.packages.polygon_quirks import unrepeatable_call, with_implied_headers
 from problemsetting.packages.statement import SECTIONS
 from problemsetting.packages.to_polygon import TAGS
 from problemsetting.toolchain.references import code_only
@@ -35,25 +36,6 @@ _STANDARD_CHECKERS: dict[str, dict[str, Any]] = {
         for name, error in (("rcmp4", 1e-4), ("rcmp6", 1e-6), ("dcmp", 1e-6), ("rcmp9", 1e-9))
     },
 }
-# With these, a generator that ran on Polygon's Windows would make other tests here.
-_UNREPEATABLE = re.compile(
-    rb"(?<![\w.>])(?:std::)?(?:rand\s*\(\s*\)|(?:time|clock)\s*\(|srand|random_shuffle|random_device"
-    rb"|default_random_engine|\w+_distribution|startTest|freopen"
-    rb"|rnd\.next\(\s*\w+\.(?:size|length)\(\)\)?)"  # a 32-bit size_t chooses another overload
-)
-# Polygon's older compilers declared these without being asked.
-_IMPLIED_HEADERS = {
-    b"math": rb"sqrt|fabs|atan2|ceil|floor",
-    b"string": rb"memset|memcpy|strlen|strcmp",
-}
-
-
-def _with_implied_headers(source: bytes) -> bytes:
-    for header, names in _IMPLIED_HEADERS.items():
-        included = re.search(rb"bits/stdc|testlib\.h|<c%s>|<%s\.h>" % (header, header), source)
-        if not included and re.search(rb"(?<![\w.>])(?:%s)\s*\(" % names, code_only(source)):
-            source = b"#include <c%s>  // added by bon import\n" % header + source
-    return source
 
 
 class PolygonReader:
@@ -121,7 +103,7 @@ class PolygonReader:
         if source is not None and re.match(r"python\.(2|pypy2)", source.get("type", "")):
             text = b"#!python2\n" + text
         if source is not None and source.get("type", "").startswith("cpp"):
-            text = _with_implied_headers(text)
+            text = with_implied_headers(text)
         return {**self._resources, main: text}, main, path
 
     def _tests(self, testset: Element) -> dict[str, str]:
@@ -179,8 +161,8 @@ class PolygonReader:
         if not words or SEED_PLACEHOLDER in command or not (name := self._generator(words[0])):
             return None
         text = (self._draft.folder / "generators" / name).read_bytes()
-        if has_file and (found := _UNREPEATABLE.search(code_only(text))) and not self._draft.from_bon:
-            cause = f"{name} uses {found[0].decode().strip()}, so it would not make the same tests here"
+        if has_file and (found := unrepeatable_call(text)) and not self._draft.from_bon:
+            cause = f"{name} uses {found}, so it would not make the same tests here"
             self._draft.leave(f"{cause}; they are kept as hand-made ones", _MANIFEST)
             return None
         return {"generator": name} | ({"args": shlex.join(words[1:])} if words[1:] else {})

@@ -10,7 +10,7 @@ import yaml
 
 from problemsetting.packages.contents import Contents, under
 from problemsetting.packages.finished import Check, Finished, Names, Source, padded
-from problemsetting.packages.kattis_solutions import submissions
+from problemsetting.packages.kattis_folders import submissions
 from problemsetting.packages.marks import Mark
 from problemsetting.packages.scripts import check_folder, judge_folder
 from problemsetting.packages.statement import Statement, escape_tex

@@ -11,7 +11,7 @@ from problemsetting.engine.file_index import FileIndex
 from problemsetting.engine.slots import Urgency
 from problemsetting.engine.tasks import Feed
 from problemsetting.model.names import TestId
-from problemsetting.model.problem import Problem
+from problemsetting.model.problem import Problem, load_problem
 from problemsetting.process.command import Limits
 from problemsetting.stages.options import Options
 from problemsetting.stages.report import Case, ProblemReport
@@ -52,6 +52,11 @@ class Context:
 
     def in_working_order(self, cases: Sequence[Case]) -> list[Case]:
         return sorted(cases, key=lambda case: case.id not in self.options.first)
+
+    def reloaded(self, options: Options, report: ProblemReport) -> "Context":
+        """For the problem as it is now, after bon has changed its files."""
+        problem = load_problem(self.problem.workspace, self.problem.name, self.engine.entries.remember)
+        return Context(problem, options, self.engine, self.builder, report)
 
     def uses(self, program: Program) -> Program:
         self._programs.add(program)

@@ -126,6 +126,10 @@ class ProblemReport:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     finished: bool = False
 
+    @property
+    def has_errors(self) -> bool:
+        return any(each.severity == "error" for each in self.diagnostics)
+
     def sets(self) -> dict[str, list[Case]]:
         grouped: dict[str, list[Case]] = {}
         for case in self.tests:

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -20,6 +21,7 @@ from problemsetting.stages.generator import CallError
 from problemsetting.strength.edits import edited
 from problemsetting.stress.choosing import own_sources
 from problemsetting.stress.sources import FormatInputs, ProgramInputs, Recipe
+from problemsetting.toolchain.references import code_only
 
 _MAX_LITERAL_BYTES = 4096
 _CORPUS_SIZE = 200
@@ -30,7 +32,6 @@ class Candidate:
     input: Blob
     entry: NewEntry
     origin: str
-    is_boundary: bool = False
 
 
 class Source(Protocol):
@@ -39,8 +40,8 @@ class Source(Protocol):
 
 
 class FromFormat:
-    def __init__(self, file: FormatFile, name: str, plans: Iterator[list[str]], *, systematic: bool = False) -> None:
-        self._file, self._name, self._plans, self._systematic = file, name, plans, systematic
+    def __init__(self, file: FormatFile, name: str, plans: Iterator[list[str]]) -> None:
+        self._file, self._name, self._plans = file, name, plans
         self._seeds = itertools.count(1)
 
     async def next(self) -> Candidate | None:
@@ -56,7 +57,7 @@ class FromFormat:
         except FormatError:
             return None
         entry = {"generator": self._name, "seed": seed} | ({"input": " ".join(overrides)} if overrides else {})
-        return Candidate(small_blob(made), entry, "from the format", self._systematic)
+        return Candidate(small_blob(made), entry, "from the format")
 
 
 class FromGenerator:
@@ -112,7 +113,11 @@ def open_sources(context: Context) -> list[Source]:
         for bound in bounds
         for text in (*bound.minima, *(high for highs in bound.maxima.values() for high in highs))
     }
-    landmarks = sorted(int(text) for text in texts if text.removeprefix("-").isdecimal())
+    named = {int(text) for text in texts if text.removeprefix("-").isdecimal()}
+    # A constant that the solution compares with marks a case of its own, and so do its neighbours.
+    code = code_only(context.roles.main.program.source) if context.roles.main else b""
+    constants = dict.fromkeys(re.findall(rb"[<>=!]=?\s*([0-9]{1,18})\b(?![.xe])", code))
+    landmarks = sorted(named | {int(each) + step for each in list(constants)[:40] for step in (-1, 0, 1)})
     small = [case.input for case in context.tests if case.input and case.size <= _MAX_LITERAL_BYTES]
     sources: list[Source] = [FromEdits([context.engine.store.read(each) for each in small[:_CORPUS_SIZE]], landmarks)]
     try:
@@ -123,14 +128,16 @@ def open_sources(context: Context) -> list[Source]:
         own = []
     for format in (each for each in own if isinstance(each, FormatInputs)):
         boundaries = Boundaries(format.file.format())
-        sources.append(FromFormat(format.file, format.name, boundaries.systematic(), systematic=True))
-        sources += (FromFormat(format.file, format.name, _drawn(boundaries, large)) for large in (False, True))
+        sources.append(FromFormat(format.file, format.name, boundaries.systematic()))
+        sources += (
+            FromFormat(format.file, format.name, _drawn(boundaries, landmarks, large)) for large in (False, True)
+        )
     if calls := [each for each in own if isinstance(each, ProgramInputs)]:
         sources += (FromGenerator(calls, landmarks, large=large) for large in (False, True))
     return sources
 
 
-def _drawn(boundaries: Boundaries, large: bool) -> Iterator[list[str]]:
+def _drawn(boundaries: Boundaries, landmarks: Sequence[int], large: bool) -> Iterator[list[str]]:
     draws = Draws(f"boundaries {large}")
     while True:
-        yield boundaries.drawn(draws, large=large)
+        yield boundaries.drawn(draws, landmarks, large=large)

@@ -6,7 +6,6 @@ from pathlib import Path
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import digest_of
 from problemsetting.engine.tasks import together
-from problemsetting.model.problem import load_problem
 from problemsetting.model.selection import Selection
 from problemsetting.stages.context import Context
 from problemsetting.stages.judge import Judge
@@ -78,9 +77,8 @@ async def measure_strength(context: Context, request: Request, strength: Strengt
     await harden(context, set_name, voucher, survivors, request.seconds, strength)
     strength.doing = ""
     if strength.added:
-        problem = load_problem(context.problem.workspace, context.problem.name, context.engine.entries.remember)
         told, context.report.diagnostics = context.report.diagnostics, []
-        hardened = Context(problem, context.options, context.engine, context.builder, context.report)
+        hardened = context.reloaded(context.options, context.report)
         if await _prepare(hardened):
             await measure_pool(hardened, pool, strength)
             new = [case for case in hardened.tests if case.id in strength.added]
@@ -91,7 +89,7 @@ async def measure_strength(context: Context, request: Request, strength: Strengt
 
 async def _prepare(context: Context) -> bool:
     await run_stages(context)
-    if not context.tests or any(each.severity == "error" for each in context.report.diagnostics):
+    if not context.tests or context.report.has_errors:
         return False
     given_ms = context.settings.time_limit_ms
     context.report.time_limit = TimeLimit(given_ms) if given_ms else await infer_time_limit(context, Judge(context))

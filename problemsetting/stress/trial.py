@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from problemsetting.diagnostics import BonError
-from problemsetting.engine.step import Blob, Outcome
+from problemsetting.engine.step import Blob
 from problemsetting.model.names import TestId
 from problemsetting.stages.check_runs import InputCheck, learn_protocols
 from problemsetting.stages.context import Context
@@ -58,41 +58,33 @@ class Trial:
 
     async def suspects(self, inputs: Sequence[Blob], others: Sequence[Contender]) -> list[Failure | None]:
         """For the first input, and for as many more as is quick: the failure, if there seems to be one."""
-        judge, cases = self._judge, [Case(_CASE, None, given) for given in inputs]
-        found: list[Failure | None] = [None] * len(cases)
+        cases, failure = [Case(_CASE, None, given) for given in inputs], None
         for contender in (self.main, *others):
-            built, limits = contender.built, judge.limits(contender.built, self._limit_ms)
-            waiting = [
-                place for place, case in enumerate(cases) if not found[place] and case.size < contender.too_slow_from
-            ]
-            while waiting:
-                outcomes = await judge.execute_batch(built, [cases[place] for place in waiting], limits)
-                for place, outcome in zip(waiting, outcomes, strict=False):
-                    judgement = await self._conclude(contender, cases[place], outcome)
-                    if contender.may_be_slow and judgement.verdict in _SLOW:
-                        contender.too_slow_from = min(contender.too_slow_from, cases[place].size * 0.7)
-                    elif judgement.verdict is Verdict.AC:
-                        contender.finished += 1
-                    elif await self._is_held_to(contender, cases[place]):
-                        # The inputs after a failure wait: they may each take as long as it did.
-                        found[place:], cases = [Failure(contender, cases[place], judgement)], cases[: place + 1]
-                        break
-                later = waiting[len(outcomes) :]
-                waiting = [
-                    place for place in later if place < len(cases) and cases[place].size < contender.too_slow_from
-                ]
-        return found
+            if found := await self._first_failure(contender, cases[: len(cases) - bool(failure)]):
+                # The inputs after a failure wait: they may each take as long as it did.
+                cases, failure = cases[: cases.index(found.case) + 1], found
+        return [*[None] * (len(cases) - 1), failure]
+
+    async def _first_failure(self, contender: Contender, waiting: list[Case]) -> Failure | None:
+        limits = self._judge.limits(contender.built, self._limit_ms)
+        while waiting := [case for case in waiting if case.size < contender.too_slow_from]:
+            outcomes = await self._judge.execute_batch(contender.built, waiting, limits)
+            for case, outcome in zip(waiting, outcomes, strict=False):
+                if contender is self.main:
+                    case.answer = await self._context.engine.clean(self._judge.output_of(outcome))
+                judgement = await self._judge.conclude(contender.built, case, outcome, limits)
+                if contender.may_be_slow and judgement.verdict in _SLOW:
+                    contender.too_slow_from = min(contender.too_slow_from, case.size * 0.7)
+                elif judgement.verdict is Verdict.AC:
+                    contender.finished += 1
+                elif await self._is_held_to(contender, case):
+                    return Failure(contender, case, judgement)
+            waiting = waiting[len(outcomes) :]
+        return None
 
     async def _is_held_to(self, contender: Contender, case: Case) -> bool:
         assert case.input
         return contender.sets is None or (bool(contender.sets) and not await self.complaint(case.input, contender.sets))
-
-    async def _conclude(self, contender: Contender, case: Case, outcome: Outcome) -> Judgement:
-        if contender is self.main:
-            case.answer = await self._context.engine.clean(self._judge.output_of(outcome))
-        return await self._judge.conclude(
-            contender.built, case, outcome, self._judge.limits(contender.built, self._limit_ms)
-        )
 
     async def confirm(self, failure: Failure) -> Failure | None:
         """A time-out may be noise, or within a limit that has not been inferred yet."""

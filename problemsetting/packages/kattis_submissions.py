@@ -1,0 +1,98 @@
+"""Bring a Kattis package's submissions, each with the suffix that says what its authors expect."""
+
+import re
+from fnmatch import fnmatchcase
+
+from problemsetting.model.languages import BUILT_IN, language_of
+from problemsetting.packages.bringing import Bringer, main_of, unsupported
+from problemsetting.packages.draft import Draft
+from problemsetting.packages.kattis_programs import Packed, programs_in, sources_in, stem_of
+from problemsetting.packages.kattis_tables import read_yaml
+from problemsetting.toolchain.roles import Suffix, suffix_of
+
+_FOLDERS = {
+    "accepted": Suffix.AC,
+    "wrong_answer": Suffix.WA,
+    "time_limit_exceeded": Suffix.TLE,
+    "run_time_error": Suffix.RE,
+    "partially_accepted": Suffix.FAIL,
+    "rejected": Suffix.FAIL,
+    "brute_force": Suffix.BRUTE,
+}
+# Kattis has no verdict of its own for too much memory or output.
+_VERDICTS = {"AC": ["AC"], "WA": ["WA"], "TLE": ["TLE"], "RTE": ["RE", "MLE", "OLE"]}
+_DOMJUDGE = {
+    **dict.fromkeys(("CORRECT", "ACCEPTED"), "AC"),
+    **dict.fromkeys(("TIMELIMIT", "TIME_LIMIT_EXCEEDED"), "TLE"),
+    **dict.fromkeys(("RUN-ERROR", "RUN_TIME_ERROR", "OUTPUT-LIMIT"), "RTE"),
+}
+_USE_PYPY = ("Kattis runs Python under PyPy. For times like its own:", "[languages.python]", 'compiler = "pypy3"')
+
+
+class Submissions:
+    def __init__(self, draft: Draft, bringer: Bringer, *, has_own_grader: bool) -> None:
+        self._draft, self._archive, self._bringer = draft, draft.archive, bringer
+        self._has_own_grader = has_own_grader
+        self._expectations = read_yaml(self._archive, "submissions/submissions.yaml")
+
+    def bring(self) -> None:
+        draft, paths = self._draft, (name.split("/") for name in self._archive.below("submissions"))
+        folders = dict.fromkeys(parts[1] for parts in paths if len(parts) > 2)
+        packed = (each for folder in folders for each in programs_in(self._archive, f"submissions/{folder}"))
+        accepted = [name for name in map(self._bring_one, packed) if name and suffix_of(name) is Suffix.AC]
+        if accepted:
+            draft.settings["main"] = min(
+                accepted, key=lambda name: (language_of(name, BUILT_IN) not in ("c", "cpp"), name)
+            )
+        if any(name.endswith(".py") for name in accepted) and not draft.from_bon:
+            draft.comments += _USE_PYPY
+
+    def _bring_one(self, packed: Packed) -> str | None:
+        main = main_of(packed.files)
+        if language := unsupported(packed.files, main):
+            self._draft.leave(f"this solution is in {language}", packed.path)
+            return None
+        assert main
+        expectation, language = self._expectation(packed, packed.files[main]), language_of(main, BUILT_IN)
+        own_folder = f"include/{'python3' if language == 'python' else language}"
+        included = sources_in(self._archive, own_folder) or sources_in(self._archive, "include/default")
+        files = {**packed.files, **included}
+        if language in ("c", "cpp"):
+            main = main_of(files) or main
+        elif any(stem_of(name).lower() == "main" for name in included):
+            self._draft.leave("include/ starts this solution through a main file of its own", packed.path)
+            return None
+        return self._bringer.solution(files, main, packed.stem, *expectation, link_all=True)
+
+    def _expectation(self, packed: Packed, source: bytes) -> tuple[Suffix | None, list[str]]:
+        """The suffix, and the other verdicts that meet it."""
+        relative = packed.path.removeprefix("submissions/")
+        folder = relative.partition("/")[0]
+        if folder == "partially_accepted" and self._has_own_grader:
+            return None, []  # what it lacks may show only in the grader's score
+        suffix, stated = _FOLDERS.get(folder), re.search(rb"@EXPECTED_RESULTS@:([\w, -]+)", source)
+        words = re.findall(r"[\w-]+", stated[1].decode().upper()) if stated else []
+        permitted = [_DOMJUDGE.get(word, "WA") for word in words]
+        required = permitted if permitted and "AC" not in permitted else ["RTE"] * (suffix is Suffix.RE)
+        for pattern in map(str, self._expectations.values):
+            if any(fnmatchcase(f"{relative}/", f"{each.rstrip('/')}/*") for each in _alternatives(pattern)):
+                row = self._expectations.table(pattern)
+                required, permitted = row.words("required") or required, row.words("permitted") or permitted
+                finer = any(re.match(r"score$|message$|sample|secret", str(key)) for key in row.values)
+                if finer and not self._draft.from_bon:
+                    self._draft.leave("bon holds a solution to a verdict, not a score, a message or a group", row.file)
+        verdicts = [verdict for word in required for verdict in _VERDICTS.get(word, ())]
+        if verdicts and "AC" not in verdicts:
+            return Suffix(verdicts[0].lower()), verdicts[1:]
+        if set(permitted) - {"AC"} and "AC" in permitted and (stated or suffix in (None, Suffix.AC)):
+            return (Suffix.BRUTE if set(permitted) == {"AC", "TLE"} else None), []
+        return (Suffix.AC if permitted == ["AC"] else suffix), []
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """`a{b,c}` is `ab` or `ac`."""
+    found = re.search(r"\{([^{}]*)\}", pattern)
+    if not found or pattern.count("{") > 4:
+        return [pattern]
+    start, end = pattern[: found.start()], pattern[found.end() :]
+    return [each for word in found[1].split(",")[:20] for each in _alternatives(start + word + end)]
