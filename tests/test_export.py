@@ -76,6 +76,21 @@ def test_bapctools_accepts_it(space, kind):
     assert "wrong_answer/small-wa.py" in said
 
 
+@on_linux
+def test_no_samples_thirds_of_the_points_and_a_set_without_any(space):
+    space.describe({name: [{"input": f"{name} 1"}] for name in "1234"})
+    space.write("problem.toml", "".join(f"[sets.{name}]\npoints = {100 / 3}\n" for name in "123"))
+    space.write("solutions/last-wa.py", "print(min(4, sum(map(int, input().split()))))")
+    space.write("statement.tex", "Add.\n\\input{more}\n")
+    space.write("more.tex", "Exactly.\n")
+    space.write("/out/languages.yaml", PROBLEMTOOLS_PYTHON)
+    code, said = run(space, "verifyproblem", export(space, "kattis"), "-p", "config", "data", "submissions")
+    assert code == 0 and "did not attain" not in said, said
+    space.bon("import", str(export(space, "kattis", "a.kpp")), "--name", "b")
+    assert space.bon("b").problem["solutions"]["last-wa.py"]["as_expected"]
+    assert "Exactly." in space.read("/problems/b/statement.tex")
+
+
 def test_subtasks_in_2025(space):
     make(space, "subtasks")
     folder = export(space, "kattis-2025")
@@ -333,6 +348,8 @@ def test_only_an_untouched_export_is_replaced(space):
     assert len(list(export(space, "kattis").rglob("*.in"))) == 1
     (folder / "mine.txt").write_text("mine")
     space.write("/out/mine.zip", "mine")
-    for name in ("a", "mine.zip"):
+    with zipfile.ZipFile(export(space, "kattis", "edited.zip"), "a") as archive:
+        archive.writestr("mine.txt", "mine")
+    for name in ("a", "mine.zip", "edited.zip", "mine.zip/a.zip"):
         export(space, "kattis", name, code=2)
     assert space.read("/out/a/mine.txt") == space.read("/out/mine.zip") == "mine"

@@ -137,6 +137,12 @@ def test_kattis_scoring(empty, files, scores):
     assert [row["score"] for row in empty.bon().problem["solutions"].values()] == scores
 
 
+def test_changes_to_how_tests_are_judged_are_listed(empty):
+    files = {"data/secret/b/testdata.yaml": "output_validator_flags: float_tolerance 0.5", "data/secret/b/1.in": "1 1"}
+    said = [each["message"] for each in bring(empty, KATTIS | files).json["diagnostics"]]
+    assert "not as b ask" in said[0] and "secret/b/1.in" in said[1] and "absolute_tolerance" not in settings(empty)
+
+
 def test_linked_tests_become_needs(empty):
     for name, content in (
         KATTIS
@@ -210,6 +216,17 @@ def test_files_as_windows_saves_them(empty, package, encoding):
         (POLYGON | {"problem.xml": XML.replace("2000", "0")}, "time_limit", None),
         (POLYGON | {"problem.xml": XML.replace("solutions/sum.py", "../../sum.py")}, "outside", None),
         (POLYGON | {"problem.xml": XML.replace("tests/%02d<", "/etc/%d<")}, "outside", None),
+        (
+            POLYGON
+            | {
+                "problem.xml": XML.replace(
+                    'complete-group"/>', 'complete-group"><dependencies><dependency group="2"/></dependencies></group>'
+                )
+            },
+            "circle",
+            None,
+        ),
+        (KATTIS | {".timelimit": "nan"}, "must be a number", None),
         (POLYGON | {"tests/01": None}, "test 1 is missing", None),
         (POLYGON | {"solutions/sum.py": None}, "missing", None),
         (KATTIS | {"problem.yaml": "name: a\nlimits: [\n"}, "not YAML", 3),

@@ -138,12 +138,45 @@ def test_a_switched_mutant_is_the_same_as_one_compiled_alone(weak):
         ("x = x * y % MOD", "x = x * y"),
         ("if n == 0 or m: f()", "if False: f()"),
         ("best = float('inf')", "best = 10**9"),
+        ("x = pow(a, 2, MOD)", "x = pow(a, 2)"),
+        ("x = f'{a % MOD}'", "x = f'{a}'"),
+        ("INF = 1 << 60", "INF = 1000000000"),
         ("x = min(a, b)", "x = max(a, b)"),
     ],
 )
 def test_python_mutations(before, after):
     source = f"{before}\n".encode()
     assert f"{after}\n".encode() in [each.applied(source) for each in python_mutations(source)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("int a[1 << 17];", "int a[13107];"),
+        ("#define MUL(a, b) ((a) * (b) % MOD)", "#define MUL(a, b) ((a) * (b) )"),
+        ("#define UP(a, b) a = max(a, b)", "#define UP(a, b) a = min(a, b)"),
+        ("int f() { return std::min<int>(1, 2); }", "int f() { return std::max<int>(1, 2); }"),
+        (
+            "#define FOR(i, n) for (;i<n;)\nvoid f() { FOR(i, n) g(); }",
+            "#define FOR(i, n) for (;i<n;)\nvoid f() { FOR(i, n - 1) g(); }",
+        ),
+        ("int P = 998244353, x = y % P;", "int P = 998244353, x = y;"),
+    ],
+)
+def test_c_mutations(before, after):
+    mutants = [each.applied(f"{before}\n".encode()) for each in c_mutations(f"{before}\n".encode(), "cpp")]
+    assert f"{after}\n".encode() in mutants and not any(b"P = 1000000" in each for each in mutants)
+
+
+def test_a_slower_mutant_within_the_limit_survives(space):
+    space.one_test()
+    space.write("problem.toml", "time_limit = 3")
+    space.write(
+        "solutions/sum-ac.py",
+        "import time\nif input(): exit(print(3))\nwhile not time.process_time() // 0.5: pass\nprint(3)\n",
+    )
+    assert "if False: exit(print(3))" in survivors(space.bon("strength", "a", "--mutants"))
+    assert space.bon("strength", "a", "--solution", "nope", code=1).codes == ["bad-filter"]
 
 
 @needs("gcc")
@@ -211,6 +244,28 @@ def test_an_input_that_correct_solutions_dispute_is_not_added(space):
     assert "correct-solution-fails" in result.codes and not result.json["added"]
 
 
+def test_a_new_set_is_held_to_the_constraints_of_an_old_one(space):
+    space.write("checkers/format.toml", 'in = "a b"\n')
+    space.write(
+        "problem.toml", "".join(f'[sets.{name}]\ncheck_args = {{ "format.toml" = "b=1..40" }}\n' for name in "12")
+    )
+    space.write("solutions/x-wa.py", PAIR + "print(a + b + (b > 40))")
+    assert space.bon("strength", "a", "--harden", "--seconds", "2").json["pool"]["killed"] == 0
+
+
+def test_hardening_adds_nothing_that_breaks_a_promise_or_does_not_repeat(space):
+    space.write("checkers/check.py", CHECK)
+    space.write("generators/gen.py", "import random\nprint(random.randrange(10**4100, 10**4101), input().split()[1])\n")
+    space.write("solutions/x-wa.py", PAIR + "print(a + b + (b not in (10, 20, 30)))")
+    result = space.bon("strength", "a", "--harden", "--seconds", "2")
+    assert "generator-not-repeatable" in result.codes and not result.json["added"]
+    space.describe({"1": [{"input": "1 10"}], "2": [{"input": "1 11"}]})
+    space.write("checkers/format.toml", 'in = "a b"\na.min = 1\nb = { min = 1, max = 99 }\n')
+    space.write("problem.toml", '[solutions."x-wa.py"]\npasses = ["1"]\n')
+    assert "correct-solution-fails" in space.bon("strength", "a", "--harden", "--set", "1", "--seconds", "2").codes
+    space.bon()
+
+
 def test_stopping_keeps_what_was_found(space):
     space.write("checkers/format.toml", 'in = "a b"\n')
     space.write("solutions/x-wa.py", PAIR + "print(a + b + (b == 0))")
@@ -218,6 +273,6 @@ def test_stopping_keeps_what_was_found(space):
     process = space.start("strength", "a", "--harden")
     wait_until(lambda: space.path("/more").exists() and len(space.read("/more")) > 60, 50)
     process.send_signal(signal.SIGINT)
-    process.communicate(timeout=20)
+    assert "kills x-wa.py" in process.communicate(timeout=20)[1]
     assert process.returncode == 130 and "kills x-wa.py" in space.read("generators/descriptor.json")
     assert space.bon(code=1).problem["solutions"]["x-wa.py"]["as_expected"]

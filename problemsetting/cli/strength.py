@@ -1,5 +1,6 @@
 """`bon strength`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from problemsetting.cli.parameters import Jobs, Json, ProblemName, listed
 from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.diagnostics import BonError
 from problemsetting.stages.options import Options, Stage
+from problemsetting.views.style import Style
 
 
 def strength(
@@ -28,7 +30,7 @@ def strength(
     """Measure which bugs the tests catch, and add tests for the others."""
     from problemsetting.strength.findings import Strength
     from problemsetting.strength.run import Request, measure_strength
-    from problemsetting.views.strength import strength_keys, strength_lines
+    from problemsetting.views.strength import hardening_lines, strength_keys, strength_lines
 
     if set_name is not None and not harden:
         raise BonError("usage", "--set is for the tests that --harden adds")
@@ -36,13 +38,18 @@ def strength(
         Request(pool, mutants or bool(solution), tuple(listed(solution)), harden, set_name, seconds),
         Strength(),
     )
-    report = work_on(
-        [name],
-        Options(frozenset({Stage.ANSWERS, *[Stage.CHECKS] * harden})),
-        jobs,
-        lambda context: measure_strength(context, request, found),
-        lambda style: [style(found.doing, "bold")] * bool(found.doing),
-    )
+    try:
+        report = work_on(
+            [name],
+            Options(frozenset({Stage.ANSWERS, *[Stage.CHECKS] * harden})),
+            jobs,
+            lambda context: measure_strength(context, request, found),
+            lambda style: [style(found.doing, "bold")] * bool(found.doing),
+        )
+    except KeyboardInterrupt:
+        style = Style(sys.stderr)
+        style.write([style("Stopped."), *hardening_lines(found, style, hardened=False)])
+        raise
     return conclude(
         report,
         json=json,

@@ -44,6 +44,7 @@ class Archive:
         self._links: dict[str, str] = {}
         self._fingerprints: dict[_File, bytes] = {}
         self.unread: set[str] = set()
+        self.unended: set[str] = set()  # of those read, the ones with no final line feed
         self._root = ""
         self._room = float("inf")  # links and repeats must not multiply a zip past its limit
         if path.is_dir():
@@ -97,7 +98,10 @@ class Archive:
             raise self._too_large(name)
         try:
             with file.open() as stream:
-                yield from iter(partial(stream.read, CHUNK_BYTES), b"")
+                chunk = b"\n"
+                for chunk in iter(partial(stream.read, CHUNK_BYTES), b""):
+                    yield chunk
+                self.unended.update([name] * (not chunk.endswith((b"\n", b"\n\0"))))
         except _DAMAGE as error:
             raise self.fault(f"the zip cannot be unpacked: {error}", name, help="Get a fresh copy.") from None
 

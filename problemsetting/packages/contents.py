@@ -15,7 +15,6 @@ from problemsetting.engine.runner import sized
 from problemsetting.engine.step import Blob, digest_of
 from problemsetting.engine.store import Store
 
-_SIGNATURE = b"Made by bon export"
 _UNIX = 3
 
 
@@ -23,7 +22,7 @@ class Runnable(bytes):
     """A file that gets the executable bit."""
 
 
-Contents = dict[str, bytes | Blob]
+Contents = dict[str, bytes | Blob]  # a name that ends in a slash is an empty folder
 
 
 def under(folder: str, files: Mapping[str, bytes | Blob]) -> Contents:
@@ -31,11 +30,13 @@ def under(folder: str, files: Mapping[str, bytes | Blob]) -> Contents:
 
 
 def is_zip(target: Path) -> bool:
-    return target.suffix.lower() == ".zip"
+    return target.suffix.lower() in (".zip", ".kpp")
 
 
 def refuse_to_overwrite(target: Path, engine: Engine) -> None:
-    """Only an earlier export is replaced, and a folder only if nothing in it has changed since."""
+    """Only an earlier export is replaced, and only if nothing in it has changed since."""
+    if blocker := next((each for each in target.parents if each.is_file()), None):
+        raise BonError("usage", f"{blocker} is a file, not a folder", help="Name another path with -o.")
     if not os.path.lexists(target):
         return
     if is_zip(target):
@@ -43,12 +44,16 @@ def refuse_to_overwrite(target: Path, engine: Engine) -> None:
             if not target.stat().st_size:
                 return
             with zipfile.ZipFile(target) as archive:
-                if archive.comment == _SIGNATURE:
+                if archive.comment == _signature(archive):
                     return
     elif target.is_dir() and (not any(target.iterdir()) or engine.entries.get(_state_key(target))):
         return
     advice = "Name a new path with -o, or delete that one."
     raise BonError("usage", f"{target} exists, and is not an export as bon left it", help=advice)
+
+
+def _signature(archive: zipfile.ZipFile) -> bytes:
+    return b"bon export " + digest_of([(each.filename, each.CRC) for each in archive.infolist()])[:16].encode()
 
 
 def _state_key(folder: Path) -> str:
@@ -83,7 +88,6 @@ async def write_package(contents: Contents, target: Path, engine: Engine) -> Non
 def _write_zip(contents: Contents, path: Path, store: Store) -> None:
     # Tests are mostly digits, on which the usual level takes five times as long to save a tenth.
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.comment = _SIGNATURE
         for name, content in contents.items():
             large = isinstance(content, Blob) and content.size > 1 << 30
             with archive.open(name, "w", force_zip64=large) as member:  # dated 1980, whatever the day
@@ -91,6 +95,9 @@ def _write_zip(contents: Contents, path: Path, store: Store) -> None:
             info = archive.getinfo(name)
             mode = 0o755 if isinstance(content, Runnable) else 0o644
             info.create_system, info.external_attr = _UNIX, (stat.S_IFREG | mode) << 16
+            if name.endswith("/"):
+                info.external_attr = (stat.S_IFDIR | 0o755) << 16
+        archive.comment = _signature(archive)
 
 
 def _write_folder(contents: Contents, folder: Path, store: Store) -> None:
@@ -99,7 +106,7 @@ def _write_folder(contents: Contents, folder: Path, store: Store) -> None:
     for name, content in contents.items():
         if isinstance(content, Blob):
             store.copy_to(content, folder / name)
-        else:
+        elif not name.endswith("/"):
             (folder / name).write_bytes(content)
         if isinstance(content, Runnable):
             (folder / name).chmod(0o755)

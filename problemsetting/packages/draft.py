@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from problemsetting.model.descriptor_reader import is_set_name, read_entries
 from problemsetting.model.settings_reader import read_table
 from problemsetting.packages.archive import Archive
 from problemsetting.packages.marks import COMPARISON, Mark
-from problemsetting.packages.statement import PICTURES
+from problemsetting.packages.statement import PICTURES, with_inputs
 from problemsetting.stages.record import HAND_MADE, RECORD_NAME, Rows, format_record
 from problemsetting.text import shorten
 
@@ -43,6 +44,7 @@ class Draft:
         self._set_names: dict[str, str] = {}
         # A generated test is the setter's until its generator has made the same bytes here, so no other replaces it.
         self._rows: Rows = {}
+        self._inputs: set[str | None] = set()
         self.tests = self.solutions = 0
 
     def leave(self, what: str, name: str = "", help: str = "") -> None:
@@ -80,6 +82,7 @@ class Draft:
         entries = self.sets.setdefault(set_name, [])
         number, note = len(entries) + 1, shorten(" ".join(note.split()), 300)
         entries.append(dict(call or {"premade": {"start": number, "end": number}}) | ({"note": note} if note else {}))
+        self._inputs.add(given)
         if given and call:
             self._rows[f"{set_name}/{number}.in"] = HAND_MADE
         for name, ending in ((given, "in"), (answer, "sol")):
@@ -100,6 +103,13 @@ class Draft:
             if name in self.sets and isinstance(row, dict):
                 self.row(name).update({key: row[key] for key in _OF_A_JUDGE if key in row})
 
+    def take_tex(self, text: str, folder: str) -> None:
+        def read(name: str) -> str | None:
+            found = ".." not in name and self.archive.find(f"{folder}/{name}")
+            return self.archive.text(found) if found else None
+
+        self.write("statement.tex", [with_inputs(text, read).encode("utf-8", "replace")])
+
     def take_pictures(self, folder: str) -> None:
         for name in self.archive.below(folder):
             place = name.removeprefix(f"{folder}/")
@@ -114,6 +124,12 @@ class Draft:
         if not self.tests:
             raise self.archive.fault("the package has no tests")
         self._list_the_rest()
+        if unended := sorted(self.archive.unended & self._inputs):
+            self.leave(f"programs will read a final line feed that is not in {some(unended)}")
+        try:
+            TopologicalSorter({name: self.row(name).get("needs", ()) for name in self.sets}).prepare()
+        except CycleError as error:
+            raise self.archive.fault(f"groups depend on each other in a circle: {some(error.args[1][1:])}") from None
         tables = {
             key: {name: row for name, row in self.settings.pop(key, {}).items() if row} for key in ("sets", "solutions")
         }

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from problemsetting.diagnostics import some
 from problemsetting.packages.contents import Contents, is_zip, refuse_to_overwrite, under, write_package
 from problemsetting.packages.finished import Finished
 from problemsetting.packages.to_cms import cms_package
@@ -11,6 +12,7 @@ from problemsetting.packages.to_polygon import polygon_package
 from problemsetting.stages.context import Context, name_tests
 from problemsetting.stages.options import Options, Stage
 from problemsetting.stages.pipeline import run_stages
+from problemsetting.toolchain.program import Program
 
 # The input stage is left out, since it would replace an edited test. Missing and outdated tests are made all the same.
 EXPORT_OPTIONS = Options(frozenset(Stage) - {Stage.INPUTS}, ignore=("differs-from-descriptor",))
@@ -38,6 +40,9 @@ async def export_problem(context: Context, format: str, target: Path) -> bool:
     problem = Finished(context, format)
     _refuse_what_none_can_express(problem)
     problem.warn_of_languages()
+    for generator in (each for each in problem.generators.values() if isinstance(each, Program)):
+        if data := context.data.named_by(generator) | context.data.beside(generator):
+            problem.leave_out(f"{some(sorted(data))}, which {generator.name} reads", "The tests themselves are there.")
     if not context.settings.time_limit:
         message = f"the package has a time limit of {problem.time_limit_ms / 1000:g} s, inferred on this machine"
         context.tell("warning", "inferred-limit", message, help="Set time_limit in problem.toml.")

@@ -6,6 +6,7 @@ import re
 import shlex
 from typing import Any
 
+from problemsetting.diagnostics import some
 from problemsetting.model.names import SAMPLE_SET
 from problemsetting.packages.bringing import Bringer, unsupported
 from problemsetting.packages.draft import Draft
@@ -44,8 +45,10 @@ class KattisReader:
             self._check(check, sets)
         Submissions(draft, self._bringer, has_own_grader=groups.has_own_grader).bring()
         self._generators()
-        if self._problem.values.get("constants") or self._problem.table("grading").text("objective") == "min":
-            draft.leave("bon has no constants, and no objective but the highest score", "problem.yaml")
+        if constants := [f"{{{{{name}}}}}" for name in self._problem.table("constants").values]:
+            draft.leave("bon has no constants", "problem.yaml", f"Write in the values of {some(constants)} by hand.")
+        if self._problem.table("grading").text("objective") == "min":
+            draft.leave("to bon a higher score is always better", "problem.yaml")
         self._archive.pass_over(r"\.(interaction|download)$|^graders/")
 
     def _find_judges(self) -> list[Packed]:
@@ -69,8 +72,10 @@ class KattisReader:
             text = archive.read(source)
             named = re.search(rb"plainproblemname:\s*(.*)", text) or re.search(rb"\\problemname\{(.*)\}", text)
             title = title or (named[1].decode("utf-8", "replace").strip() if named else "")
-            heading = f"# {title}\n\n".encode("utf-8", "replace") * (source.endswith(".md") and bool(title))
-            draft.write("statement" + posixpath.splitext(source)[1], [heading, text])
+            if source.endswith(".md"):
+                draft.write("statement.md", [f"# {title}\n\n".encode("utf-8", "replace") * bool(title), text])
+            else:
+                draft.take_tex(text.decode("utf-8", "replace"), folder)
         if pdf := next((name for name in found if name.endswith(".pdf")), archive.find("problem.pdf")):
             draft.write("statement.pdf", archive.raw_chunks(pdf))
         draft.take_pictures(folder)
@@ -136,11 +141,15 @@ class KattisReader:
             name: f"{shared} {each.tests[-1].config.arguments(f'output_validator_{self._suffix}')}".strip()
             for name, each in sets.items()
         }
-        usual = next(reversed(args.values()), "")
+        usual = max(
+            reversed(args.values()), key=lambda each: (each == shared, [*args.values()].count(each)), default=""
+        )
         if not self._judges:
             draft.settings |= self._comparison(shlex.split(usual))
-            if len(set(args.values())) > 1:
-                draft.leave(f"bon compares every set alike, here with the flags {usual!r}", "data")
+            if odd := [name for name in args if args[name] != usual]:
+                draft.leave(
+                    f"bon compares every set alike, with the flags {usual!r}, so not as {some(odd)} ask", "data"
+                )
             return
         judge, *others = self._judges
         role = "interactor" if "interactive" in self._kinds else "checker"

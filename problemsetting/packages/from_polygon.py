@@ -134,6 +134,8 @@ class PolygonReader:
                 if element.get("points-policy") == "complete-group" and scored and not row.get("points"):
                     row["points"] = self._number(element.get("points", "0"), "points")
                 needed = {each.get("group") for each in element.findall("dependencies/dependency")}
+                for missing in sorted(map(str, needed - set(groups.values()))):
+                    draft.leave(f"group {group} depends on group {missing}, which has no tests", _MANIFEST)
                 row |= (
                     {"needs": needs}
                     if (needs := [other for other in groups if groups[other] in needed - {group}])
@@ -255,5 +257,5 @@ class PolygonReader:
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 pass  # problem.tex has the same words, with the samples and Polygon's own commands among them
             if text.strip():
-                draft.write("statement.tex", [text.encode("utf-8", "replace")])
+                draft.take_tex(text, folder)
             draft.take_pictures(folder)

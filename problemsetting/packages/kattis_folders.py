@@ -39,12 +39,12 @@ def _folder(problem: Finished, solution: Solution) -> str:
 def _legacy_folder(problem: Finished, solution: Solution) -> str:
     report, cases = problem.report.solutions[solution.name], problem.report.tests
     if problem.has_points:
-        if report.score == problem.report.points:
+        if not problem.failures(solution, cases):
             return "accepted"
         # Here the samples do not count, and one group that is passed makes the whole accepted.
         cases = [case for case in cases if not case.id.is_sample]
         free = (each for name, each in problem.sets.items() if not problem.points(name) and not each[0].id.is_sample)
         if report.score or any(not problem.failures(solution, each) for each in free):
             return "partially_accepted"
-    failures = problem.failures(solution, cases) or problem.failures(solution, problem.report.tests)
+    failures = problem.failures(solution, cases)
     return _FOLDERS.get(failures[0], "run_time_error") if failures else "accepted"

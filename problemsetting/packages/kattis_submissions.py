@@ -49,8 +49,8 @@ class Submissions:
 
     def _bring_one(self, packed: Packed) -> str | None:
         main = main_of(packed.files)
-        if language := unsupported(packed.files, main):
-            self._draft.leave(f"this solution is in {language}", packed.path)
+        if foreign := unsupported(packed.files, main):
+            self._draft.leave(f"this solution is in {foreign}", packed.path)
             return None
         assert main
         expectation, language = self._expectation(packed, packed.files[main]), language_of(main, BUILT_IN)

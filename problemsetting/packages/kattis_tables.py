@@ -1,7 +1,9 @@
 """A Kattis package's YAML files, read so that a value of the wrong kind is a message and not a crash."""
 
+import math
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,10 +32,10 @@ class Table:
         return default if value is None else str(value)
 
     def number(self, key: str, default: float) -> float:
-        try:
-            return float(self.text(key, str(default)))
-        except ValueError:
-            raise self.archive.fault(f"{key} must be a number", self.file) from None
+        with suppress(ValueError):
+            if not math.isnan(value := float(self.text(key, str(default)))):
+                return value
+        raise self.archive.fault(f"{key} must be a number", self.file)
 
     def words(self, key: str) -> list[str]:
         value = self._get(key, (str, int, float, list), "text or a list")

@@ -4,6 +4,7 @@ import io
 import re
 import shutil
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
@@ -24,6 +25,7 @@ SECTIONS = {
 }
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _HEADING = re.compile(r"^\\(?:sub)*section\*?\{([^{}]*)\}(?:\\label\{[^{}]*\})?", re.MULTILINE)
+_INPUT = re.compile(r"(?<!\\)%.*|\\(?:input|include)\{(\w[\w./-]*)\}")
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 # What pandoc's own template defines and a judge's does not.
 _PLAINER_TEX = (
@@ -42,6 +44,20 @@ def escape_tex(text: str) -> str:
     return re.sub(r"[\\~^#$%&_{}]", lambda found: _ESCAPES.get(found[0], f"\\{found[0]}"), text)
 
 
+def with_inputs(tex: str, read: Callable[[str], str | None]) -> str:
+    """Writes in the files that it pulls in, each once."""
+    seen: set[str] = set()
+
+    def pulled(found: re.Match[str]) -> str:
+        name = found[1] and found[1].removesuffix(".tex") + ".tex"
+        if not name or name in seen or len(seen) > 100 or (text := read(name)) is None:
+            return found[0]
+        seen.add(name)
+        return _INPUT.sub(pulled, text)
+
+    return _INPUT.sub(pulled, tex)
+
+
 class Statement:
     def __init__(self, problem: Finished) -> None:
         self._problem, self._context = problem, problem.context
@@ -49,10 +65,17 @@ class Statement:
         self.kind = self._path.suffix.lower() if self._path else ""
         self._label = self._context.problem.workspace.label(self._path) if self._path else ""
         self._text = read_text(self._path, self._label) if self._path else ""
+        if self.kind == ".tex":
+            self._text = with_inputs(self._text, self._read_own)
         pdf = self._context.problem.part("statement.pdf")
         self.own_pdf = self._context.index.blob(str(pdf)) if pdf.is_file() else None
         if not (self._path or self.own_pdf):
             self._warn("the problem has no statement, so the package has only its title", "Write statement.md.")
+
+    def _read_own(self, name: str) -> str | None:
+        folder = self._context.problem.folder.resolve()
+        path = (folder / name).resolve()
+        return read_text(path, name) if path.is_relative_to(folder) and path.is_file() else None
 
     @property
     def body(self) -> str:

@@ -30,7 +30,8 @@ def as_yaml(table: dict[str, Any]) -> bytes:
 
 
 def _number(value: float) -> float:
-    return int(value) if value == int(value) else value
+    """The legacy grader keeps six places."""
+    return int(value) if value == int(value) else round(value, 6)
 
 
 async def kattis_package(problem: Finished) -> Contents:
@@ -131,13 +132,14 @@ class _Writer:
     def _data(self) -> None:
         problem = self._problem
         if self._legacy and problem.has_points:
-            span = f"0 {_number(problem.report.points or 0)}"
+            span = f"0 {_number(sum(_number(problem.points(name)) for name in problem.sets))}"
             self._configure("data", {"on_reject": "continue", "range": span, "grader_flags": "ignore_sample"})
             self._configure("data/secret", {"grader_flags": "first_error accept_if_any_accepted"})
         elif problem.has_points:
             self._configure("data/secret", {"max_score": self._whole(problem.report.points or 0)})
         if not self._sample:
-            self._files["data/sample/.gitkeep"] = b""
+            self._files["data/sample/"] = b""
+            self._configure("data/sample", self._grading("sample", []) if self._legacy else {})
         for name, group in self._groups.items():
             folder = f"data/{group}" if group in ("sample", "secret") else f"data/secret/{group}"
             needed = problem.needed(name) if problem.points(name) else []

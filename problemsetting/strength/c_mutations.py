@@ -15,6 +15,7 @@ from problemsetting.strength.mutation import (
     Mutation,
     ancestors,
     require_parsed,
+    shifted,
     smaller_values,
     text_of,
     walk,
@@ -77,7 +78,7 @@ class _Finder:
             if node.type == "expression_statement" and _NOT_PART_OF_THE_ANSWER.match(self._text(node)):
                 skipped_to = node.end_byte
             if node.start_byte >= skipped_to:
-                for find in (self._operators, self._branches, self._loops, self._widths, self._constants):
+                for find in (self._operators, self._branches, self._loops, self._widths, self._constants, self._macros):
                     yield from find(node)
 
     def _text(self, node: Node | None) -> bytes:
@@ -113,9 +114,11 @@ class _Finder:
         left, operator, right = (node.child_by_field_name(name) for name in ("left", "operator", "right"))
         sign = text_of(operator)
         if node.type == "call_expression" and (called := node.child_by_field_name("function")):
-            space, colons, name = self._text(called).rpartition(b"::")
-            if name in OPPOSITES:
-                yield self._change(Kind.OPPOSITE, called, space + colons + OPPOSITES[name], "value", node)
+            found = re.fullmatch(rb"((?:\w+::)*)(\w+)(<.*>)?", self._text(called))
+            if found and found[2] in OPPOSITES:
+                yield self._change(
+                    Kind.OPPOSITE, called, found[1] + OPPOSITES[found[2]] + (found[3] or b""), "value", node
+                )
         if node.type not in ("binary_expression", "assignment_expression") or not (left and operator and right):
             return
         if sign in OFF_BY_ONE:
@@ -150,6 +153,10 @@ class _Finder:
         yield Mutation(Kind.ONCE, body.byte_range, text, switch and ("statement", body.byte_range), node.start_byte)
         if not (head := node.child_by_field_name("condition" if by_macro else "initializer")):
             return
+        parts = [each for each in walk(head) if each.parent and each.parent.type == "comma_expression"]
+        last = parts[-1] if by_macro and parts else None
+        if last and last.type == "identifier":  # as in FOR(i, n)
+            yield self._change(Kind.BOUND, last, text_of(last) + b" - 1", "value")
         for start in walk(head):
             if (
                 text_of(start) in (b"0", b"1")
@@ -175,18 +182,41 @@ class _Finder:
             yield self._change(Kind.NARROWED, node, found[1], "statement")
 
     def _constants(self, node: Node) -> Iterator[Mutation]:
-        if node.type not in ("number_literal", "preproc_arg", "identifier"):
+        if (
+            node.type not in ("number_literal", "preproc_arg", "identifier", "binary_expression")
+            or node.end_byte - node.start_byte > 40
+        ):
             return
         text = text_of(node).strip()
         if text in _INFINITIES:
             yield self._change(Kind.SMALLER, node, _INFINITIES[text], "value")
-        if not re.fullmatch(rb"(?i)(0x[0-9a-f]{1,16}|[1-9][0-9']{0,25}(\.[0-9]*)?(e[0-9]{1,2})?)[ul]*", text):
+        value: float | None = shifted(text)
+        if re.fullmatch(rb"(?i)(0x[0-9a-f]{1,16}|[1-9][0-9']{0,25}(\.[0-9]*)?(e[0-9]{1,2})?)[ul]*", text):
+            digits = text.lower().rstrip(b"ul").replace(b"'", b"")
+            value = int(digits, 16) if digits.startswith(b"0x") else float(digits)
+        if value and not self._is_modulus(node):  # any test with a large answer would notice that
+            yield from (self._change(Kind.SMALLER, node, b"%d" % each, "statement") for each in smaller_values(value))
+
+    def _is_modulus(self, constant: Node) -> bool:
+        named = next((each for each in ancestors(constant) if each.type in ("init_declarator", "preproc_def")), None)
+        name = text_of(named and (named.child_by_field_name("declarator") or named.child_by_field_name("name")))
+        divides = constant.parent and text_of(constant.parent.child_by_field_name("operator")).startswith(b"%")
+        return bool(
+            divides or b"mod" in name.lower() or (name and re.search(rb"%%=?\s*%s\b" % re.escape(name), self._source))
+        )
+
+    def _macros(self, node: Node) -> Iterator[Mutation]:
+        """The parser leaves a macro's body as plain text."""
+        if node.type != "preproc_arg" or not node.parent or node.parent.type != "preproc_function_def":
             return
-        named = next((each for each in ancestors(node) if each.type in ("init_declarator", "preproc_def")), None)
-        if re.match(rb"(?i)(#\s*define\s+)?\w*mod", text_of(named)) or (
-            node.parent and text_of(node.parent.child_by_field_name("operator")).startswith(b"%")
+        for found in re.finditer(
+            rb"(?P<modulus>%\s*\(?\w+\)?)|(?P<sign>(?<![<>-])[<>]=?(?![<>=]))|(?P<word>\bm(?:in|ax)\b)", text_of(node)
         ):
-            return  # any test with a large answer would notice
-        digits = text.lower().rstrip(b"ul").replace(b"'", b"")
-        for value in smaller_values(int(digits, 16) if digits.startswith(b"0x") else float(digits)):
-            yield self._change(Kind.SMALLER, node, b"%d" % value, "statement")
+            span = (node.start_byte + found.start(), node.start_byte + found.end())
+            if found["modulus"]:
+                kept = b")" * (found[0].count(b")") - found[0].count(b"("))
+                yield from [Mutation(Kind.MODULUS, span, kept)] * bool(_MODULUS.search(found[0].strip(b"%() \t")))
+            else:
+                yield Mutation(
+                    Kind.COMPARISON if found["sign"] else Kind.OPPOSITE, span, (OFF_BY_ONE | OPPOSITES)[found[0]]
+                )

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -32,6 +32,7 @@ class Candidate:
     input: Blob
     entry: NewEntry
     origin: str
+    again: Callable[[], Awaitable[Blob | CallError]] | None = None  # if a program made it, which may not repeat
 
 
 class Source(Protocol):
@@ -61,7 +62,7 @@ class FromFormat:
 
 
 class FromGenerator:
-    """Other seeds, and other parameters: small ones, the setter's own, or the bounds that the checks name."""
+    """Other seeds, and other parameters: small ones, the setter's own, larger ones, or landmarks."""
 
     def __init__(self, calls: Sequence[ProgramInputs], landmarks: Sequence[int], *, large: bool) -> None:
         self._calls, self._landmarks, self._large = calls, landmarks, large
@@ -74,12 +75,23 @@ class FromGenerator:
         values = recipe.values
         if self._large:
             choices = [
-                [high if high > 0 else low] * 3 + [low, *draws.shuffled(self._landmarks)[:2]]
-                for low, high in call.ranges
+                [own] * 3 + [low, 2 * own, own * draws.integer(2, 100), *draws.shuffled(self._landmarks)[:2]]
+                for low, own in ((low, high if high > 0 else low) for low, high in call.ranges)
             ]
             values = tuple(each[draws.integer(0, len(each) - 1)] for each in choices)
-        (made,) = await call.make([recipe := Recipe(seed, values)])
-        return None if isinstance(made, CallError) else Candidate(made, call.entry(recipe, b""), "from a generator")
+        recipe = Recipe(seed, values)
+
+        async def make() -> Blob | CallError:
+            return (await call.make([recipe]))[0]
+
+        async def again() -> Blob | CallError:
+            await asyncio.sleep(1 if b"time" in call.source else 0)  # a seed from the clock changes each second
+            return await make()
+
+        made = await make()
+        return (
+            None if isinstance(made, CallError) else Candidate(made, call.entry(recipe, b""), "from a generator", again)
+        )
 
 
 class FromEdits:

@@ -38,6 +38,7 @@ class Strength:
     mutants: list[Mutant] = field(default_factory=list)
     added: dict[TestId, str] = field(default_factory=dict)  # by --harden, with their notes
     tried: int = 0  # valid inputs, by --harden
+    unreached: list[str] = field(default_factory=list)  # bounds, after --harden
     searched: bool = False
     doing: str = ""
 

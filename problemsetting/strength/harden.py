@@ -44,7 +44,8 @@ async def harden(
     correct = [
         each
         for each in context.roles.solutions
-        if each.suffix in (Suffix.AC, Suffix.BRUTE) and each is not context.roles.main
+        if (each.suffix in (Suffix.AC, Suffix.BRUTE) or set_name in (each.passes or ()))
+        and each is not context.roles.main
     ]
     others = [(await context.build_solution(each.program), each.suffix is Suffix.BRUTE) for each in correct]
     jury = Jury(await context.build_solution(context.roles.main.program), others, context.report.time_limit.ms)

@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from problemsetting.engine.tasks import together
 from problemsetting.model.names import TestId
@@ -33,11 +33,6 @@ _WAVE = 24
 _SHOWS_ON_LARGE_TESTS = (Kind.NARROWED, Kind.MODULUS, Kind.SMALLER)
 
 
-def patience_ms(original_ms: int, limit_ms: int) -> int:
-    """Most mutants that take far longer than their original never end, and the whole limit is long to wait for each."""
-    return min(limit_ms, max(250, 10 * original_ms))
-
-
 async def try_mutant(judge: Judge, built: Built, case: Case, limit_ms: int) -> Judgement:
     limits = judge.limits(built, limit_ms)
     return await judge.conclude(built, case, await judge.execute(built, case, limits), limits)
@@ -46,12 +41,6 @@ async def try_mutant(judge: Judge, built: Built, case: Case, limit_ms: int) -> J
 def is_caught(judgement: Judgement) -> bool:
     """A checker that breaks on a mutant's output has not let it through."""
     return judgement.verdict not in (Verdict.AC, Verdict.SKIP)
-
-
-@dataclass
-class _Original:
-    built: Built
-    times_ms: dict[TestId, int]
 
 
 class Mutating:
@@ -106,15 +95,15 @@ class Mutating:
         self._strength.doing = f"building the mutants of {program.name}"
         mutants = [Mutant(program, each.kind, *each.diff(program.source)) for each in mutations]
         try:
-            times_ms = await self._times(built := await self._context.build_solution(program))
+            original = await self._context.build_solution(program)
         except CompileError:
-            times_ms = None
-        if times_ms is None:
+            original = None
+        if not original or not await self._passes(original):
             self._skip(program, "it does not pass the tests itself")
             return
-        original, sources = _Original(built, times_ms), dict(zip(mutants, mutations, strict=True))
-        await self._switch(program, sources, original)
-        binaries = {built.executable.key}
+        sources = dict(zip(mutants, mutations, strict=True))
+        await self._switch(program, sources)
+        binaries = {original.executable.key}
         for start in range(0, len(mutants), _WAVE):
             if time.monotonic() > self._deadline:
                 self._skip(program, f"the time is up after {start} of its {len(mutants)} mutants")
@@ -129,21 +118,18 @@ class Mutating:
                     self._strength.mutants.append(mutant)
                     binaries.add(binary or "")
 
-    async def _times(self, built: Built) -> dict[TestId, int] | None:
-        """None unless it passes every test."""
-        times_ms: dict[TestId, int] = {}
+    async def _passes(self, built: Built) -> bool:
         failed = False
 
         async def run(case: Case) -> None:
             nonlocal failed
-            if not failed:
-                judgement = await self._judge.judge(built, case, self._limit_ms)
-                times_ms[case.id], failed = judgement.cpu_ms, failed or is_caught(judgement)
+            if not failed and is_caught(await self._judge.judge(built, case, self._limit_ms)):
+                failed = True
 
         await self._context.engine.each(self._context.tests, run)
-        return None if failed else times_ms
+        return not failed
 
-    async def _switch(self, program: Program, sources: dict[Mutant, Mutation], original: _Original) -> None:
+    async def _switch(self, program: Program, sources: dict[Mutant, Mutation]) -> None:
         """Those that this cannot serve are left to be compiled one by one."""
         numbered = {number: mutant for number, mutant in enumerate(sources, 1) if sources[mutant].switch}
         for _ in range(_COMPILE_ATTEMPTS if numbered else 0):
@@ -162,14 +148,13 @@ class Mutating:
             return replace(built, executable=replace(built.executable, env={VARIABLE: str(number)}))
 
         # With no mutant chosen it must still be a correct solution, or its kills would mean nothing.
-        if times_ms := await self._times(choosing(0)):
-            original.times_ms = {test: max(ms, original.times_ms[test]) for test, ms in times_ms.items()}
+        if await self._passes(choosing(0)):
             for number, mutant in numbered.items():
                 mutant.built = choosing(number)
 
-    async def _settle(self, mutant: Mutant, mutation: Mutation, original: _Original) -> str | None:
+    async def _settle(self, mutant: Mutant, mutation: Mutation, original: Built) -> str | None:
         """Runs it. Returns what it compiles to by itself, if that had to be found out and it compiles."""
-        if mutant.built and await self.hunt(mutant, self._context.tests, original.times_ms):
+        if mutant.built and await self.hunt(mutant, self._context.tests):
             return None
         program = mutant.program
         try:
@@ -178,12 +163,12 @@ class Mutating:
             )
         except CompileError:
             return None
-        if not mutant.built and alone.executable.key != original.built.executable.key:
+        if not mutant.built and alone.executable.key != original.executable.key:
             mutant.built = alone
-            await self.hunt(mutant, self._context.tests, original.times_ms)
+            await self.hunt(mutant, self._context.tests)
         return alone.executable.key
 
-    async def hunt(self, mutant: Mutant, cases: Sequence[Case], times_ms: dict[TestId, int]) -> bool:
+    async def hunt(self, mutant: Mutant, cases: Sequence[Case]) -> bool:
         """Runs it on tests, the likeliest killer first, until one kills it."""
         assert mutant.built
 
@@ -192,8 +177,7 @@ class Mutating:
             return kills * math.pow(2000 + case.size, 0.1 if mutant.kind in _SHOWS_ON_LARGE_TESTS else -0.5)
 
         for case in sorted(cases, key=promise, reverse=True):
-            limit_ms = patience_ms(times_ms.get(case.id, self._limit_ms), self._limit_ms)
-            if is_caught(judgement := await try_mutant(self._judge, mutant.built, case, limit_ms)):
+            if is_caught(judgement := await try_mutant(self._judge, mutant.built, case, self._limit_ms)):
                 mutant.killer, mutant.verdict = case.id, judgement.verdict
                 return True
             mutant.passed.append(case.id)

@@ -1,6 +1,7 @@
 """A small change to a source, and what the finders for each language share."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,7 +13,16 @@ from problemsetting.text import shorten
 
 Span = tuple[int, int]
 OFF_BY_ONE = {b"<": b"<=", b"<=": b"<", b">": b">=", b">=": b">"}
-OPPOSITES = {b"min": b"max", b"max": b"min", b"min_element": b"max_element", b"max_element": b"min_element"}
+OPPOSITES = {
+    b"min": b"max",
+    b"max": b"min",
+    b"MIN": b"MAX",
+    b"MAX": b"MIN",
+    b"chmin": b"chmax",
+    b"chmax": b"chmin",
+    b"min_element": b"max_element",
+    b"max_element": b"min_element",
+}
 _LONGEST_SHOWN = 110
 
 
@@ -45,7 +55,9 @@ class Mutation:
         at = self.span[0] if self.shown_at is None else self.shown_at
         start = max(source.rfind(b"\n", 0, at) + 1, at - _LONGEST_SHOWN // 2)
         end = source.index(b"\n", self.span[1] if self.shown_at is None else at)
-        after = self.applied(source, (start, end)) if self.shown_at is None else source[start:end] + b" ... break"
+        after = (
+            self.applied(source, (start, end)) if self.shown_at is None else source[start:end] + b" ... (then break)"
+        )
         before, shown = (" ".join(each.decode("utf-8", "replace").split()) for each in (source[start:end], after))
         return source.count(b"\n", 0, at) + 1, shorten(before, _LONGEST_SHOWN), shorten(shown, _LONGEST_SHOWN)
 
@@ -76,6 +88,12 @@ def require_parsed(root: Node) -> None:
     faults = [node for node in walk(root) if node.is_error] if root.has_error else []
     if sum(node.end_byte - node.start_byte for node in faults) > root.end_byte / 3:
         raise UnparsedError(faults[0].start_point.row + 1)
+
+
+def shifted(text: bytes) -> int | None:
+    """The value of `1 << 18` and the like."""
+    found = re.fullmatch(rb"(?i)\(?\s*1[ul]*\s*<<\s*([0-9]{1,2})\s*\)?", text)
+    return 1 << int(found[1]) if found else None
 
 
 def smaller_values(value: float) -> list[int]:

@@ -12,6 +12,7 @@ from problemsetting.strength.mutation import (
     Kind,
     Mutation,
     require_parsed,
+    shifted,
     smaller_values,
     text_of,
     walk,
@@ -25,7 +26,7 @@ def python_mutations(source: bytes) -> list[Mutation]:
     """Raises UnparsedError."""
     root = Parser(Language(tree_sitter_python.language())).parse(source).root_node
     require_parsed(root)
-    nodes = walk(root, ("ERROR", "comment", "string", "assert_statement", "import_statement", "import_from_statement"))
+    nodes = walk(root, ("ERROR", "comment", "assert_statement", "import_statement", "import_from_statement"))
     return [each for node in nodes for find in (_operators, _calls, _flow, _constants) for each in find(node, source)]
 
 
@@ -42,12 +43,15 @@ def _operators(node: Node, _: bytes) -> Iterator[Mutation]:
         yield Mutation(Kind.MODULUS, node.byte_range, left if operator == b"%" else b"pass")
 
 
-def _calls(node: Node, _: bytes) -> Iterator[Mutation]:
+def _calls(node: Node, source: bytes) -> Iterator[Mutation]:
     called, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
     if node.type != "call" or not (called and arguments):
         return
     if text_of(called) in OPPOSITES:
         yield Mutation(Kind.OPPOSITE, called.byte_range, OPPOSITES[text_of(called)])
+    if text_of(called) == b"pow" and len(arguments.named_children) == 3:
+        _, exponent, modulus = arguments.named_children
+        yield Mutation(Kind.MODULUS, (exponent.end_byte, modulus.end_byte), b"")
     ends = arguments.named_children if text_of(called) == b"range" else []
     if len(ends) == 1:
         yield Mutation(Kind.BOUND, ends[0].byte_range, b"1, " + text_of(ends[0]))
@@ -81,6 +85,6 @@ def _constants(node: Node, _: bytes) -> Iterator[Mutation]:
         statement = statement.parent
     power = re.fullmatch(rb"([0-9]{1,2}) *\*\* *([0-9]{1,2})", text)
     number = re.fullmatch(rb"[1-9][0-9_]*(\.[0-9]*)?([eE][0-9]{1,2})?", text)
-    if (power or number) and not re.match(rb"(?i)\w*mod|.*%|sys\.setrecursion", text_of(statement)[:200]):
-        values = smaller_values(int(power[1]) ** int(power[2]) if power else float(text.replace(b"_", b"")))
-        yield from (Mutation(Kind.SMALLER, node.byte_range, b"%d" % value) for value in values)
+    value = int(power[1]) ** int(power[2]) if power else float(text.replace(b"_", b"")) if number else shifted(text)
+    if value and not re.match(rb"(?i)\w*mod|.*%|sys\.setrecursion", text_of(statement)[:200]):
+        yield from (Mutation(Kind.SMALLER, node.byte_range, b"%d" % each) for each in smaller_values(value))

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from problemsetting.diagnostics import BonError
+from problemsetting.diagnostics import BonError, suggest
 from problemsetting.engine.step import digest_of
 from problemsetting.engine.tasks import together
-from problemsetting.model.selection import Selection
+from problemsetting.model.selection import Selection, names_solution
 from problemsetting.stages.context import Context
 from problemsetting.stages.judge import Judge
 from problemsetting.stages.pipeline import run_stages
@@ -14,6 +14,7 @@ from problemsetting.stages.report import TimeLimit, Verdict
 from problemsetting.stages.time_limit import infer_time_limit
 from problemsetting.strength.findings import Strength
 from problemsetting.strength.pool import find_pool, measure_pool
+from problemsetting.toolchain.roles import Suffix
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ async def measure_strength(context: Context, request: Request, strength: Strengt
     from problemsetting.strength.mutants import Mutating
     from problemsetting.strength.vouching import open_voucher
 
+    correct = [each.name for each in context.roles.solutions if context.roles.suffix(each) is Suffix.AC]
+    for typed in request.solutions:
+        if not any(names_solution(typed, name) for name in correct):
+            raise BonError("bad-filter", f"--solution {typed} matches no -ac solution", help=suggest(typed, correct))
     pool = find_pool(context, request.pool)
     if not pool and (request.pool or not (request.mutants or request.harden)):
         where = f"in {request.pool}" if request.pool else "in solutions/"
@@ -82,7 +87,7 @@ async def measure_strength(context: Context, request: Request, strength: Strengt
         if await _prepare(hardened):
             await measure_pool(hardened, pool, strength)
             new = [case for case in hardened.tests if case.id in strength.added]
-            await together(*(mutating.hunt(each, new, {}) for each in strength.survivors))
+            await together(*(mutating.hunt(each, new) for each in strength.survivors))
             _warn_of_passes(hardened, set_name)
         context.report.diagnostics = list(dict.fromkeys([*told, *context.report.diagnostics]))
 

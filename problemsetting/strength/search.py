@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import together
 from problemsetting.model.names import TestId
 from problemsetting.stages.context import Context
@@ -13,7 +14,7 @@ from problemsetting.stages.judge import Judge
 from problemsetting.stages.report import Case, Judgement, Verdict
 from problemsetting.strength.candidates import Candidate, FromEdits, Source
 from problemsetting.strength.findings import Mutant, Strength
-from problemsetting.strength.mutants import is_caught, patience_ms, try_mutant
+from problemsetting.strength.mutants import is_caught, try_mutant
 from problemsetting.strength.pool import is_kill
 from problemsetting.strength.vouching import Voucher
 from problemsetting.text import excerpt
@@ -58,6 +59,7 @@ class Search:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await together(*(self._lane() for _ in range(self._context.engine.slots.count)))
+        self._strength.unreached = sorted(bounds & self._open)
 
     async def _lane(self) -> None:
         while self._open and self._spent:
@@ -93,24 +95,19 @@ class Search:
         alive = [each for each in self._targets if each in self._open]
         share = _FAIR_SHARE * sum(each.seconds for each in alive) / max(1, len(alive))
         asked = [each for each in alive if each.seconds <= share or not each.mutant]
-        gained: set[Hashable] = {each for each in asked if await self._kills(each, case, outcome.cpu_ms)}
+        gained: set[Hashable] = {each for each in asked if await self._kills(each, case)}
         gained |= reached & self._bounds
-        if gained & self._open and await self._is_sound(case):
+        if gained & self._open and await self._is_sound(case) and await self._repeats(candidate):
             self._open -= gained
             self.gains[candidate] = gained
             # What else it kills decides which of the other finds are needed.
-            gained |= {
-                each for each in self._targets if each not in asked and await self._kills(each, case, outcome.cpu_ms)
-            }
+            gained |= {each for each in self._targets if each not in asked and await self._kills(each, case)}
             self._open -= gained
 
-    async def _kills(self, target: Target, case: Case, main_ms: int) -> bool:
+    async def _kills(self, target: Target, case: Case) -> bool:
         started, limit_ms = time.monotonic(), self._jury.limit_ms
         if target.mutant:
-            judgement = await try_mutant(self._judge, target.built, case, patience_ms(main_ms, limit_ms))
-            # Its original may be this slow too, so only the real limit can make that a kill.
-            if judgement.verdict is Verdict.TLE and patience_ms(main_ms, limit_ms) < limit_ms:
-                judgement = await try_mutant(self._judge, target.built, case, limit_ms)
+            judgement = await try_mutant(self._judge, target.built, case, limit_ms)
             killed = is_caught(judgement) and judgement.verdict is not Verdict.JE
         else:
             judgement = await self._judge.judge(target.built, case, limit_ms)
@@ -118,6 +115,16 @@ class Search:
             killed = slow or is_kill(judgement, self._context.settings.memory_limit << 10)
         target.seconds += time.monotonic() - started
         return killed
+
+    async def _repeats(self, candidate: Candidate) -> bool:
+        entry = candidate.entry
+        again = await candidate.again() if candidate.again else candidate.input
+        repeats = isinstance(again, Blob) and again.digest == candidate.input.digest
+        if not repeats and (name := str(entry["generator"])) not in self._doubted:
+            self._doubted.add(name)
+            message = f"{name} makes another test each time, so its finds are not added"
+            self._context.tell("warning", "generator-not-repeatable", message, help="Seed it from its seed alone.")
+        return repeats
 
     async def _is_sound(self, case: Case) -> bool:
         """A test on which the correct solutions differ is either illegal or has a wrong answer."""

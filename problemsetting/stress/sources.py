@@ -102,6 +102,7 @@ class ProgramInputs:
         self, context: Context, generator: ProgramGenerator, template: Entry, *, guessed: bool = False
     ) -> None:
         self._engine, self._generator, self._template, self._guessed = context.engine, generator, template, guessed
+        self.source = generator.program.source
         texts = [*(template.args or ()), template.input]
         self.ranges = [sorted(map(int, ends)) for text in texts for ends in _RANGE.findall(text)]
 

@@ -7,6 +7,7 @@ from problemsetting.diagnostics import count, some
 from problemsetting.model.names import TestId
 from problemsetting.stages.report import ProblemReport, RunReport, Verdict
 from problemsetting.strength.findings import Strength, cover
+from problemsetting.text import shorten
 from problemsetting.toolchain.roles import Suffix
 from problemsetting.views.diagnostics import diagnostic_lines
 from problemsetting.views.grid import grid_lines
@@ -18,17 +19,23 @@ def strength_lines(report: RunReport, strength: Strength, style: Style, *, harde
         yield from _pool_lines(report, strength, style)
     if strength.mutants:
         yield from _mutant_lines(strength, style, hardened=hardened)
+    yield from [""] * hardened
+    yield from hardening_lines(strength, style, hardened=hardened and report.ok())
+    yield from diagnostic_lines(report.diagnostics(), style)
+
+
+def hardening_lines(strength: Strength, style: Style, *, hardened: bool) -> Iterator[str]:
     if strength.added:
-        yield ""
         yield style(
             f"Added {count(len(strength.added), 'test')} to the descriptor, of {strength.tried:,} legal inputs tried:",
             "green",
         )
         yield from (style(f"  {test}  {note.removeprefix('by --harden, ')}") for test, note in strength.added.items())
-    elif hardened and report.ok():
+    elif hardened:
         tried = f"none of {count(strength.tried, 'legal input')} caught or reached anything new"
         yield style(f"Added no test: {tried if strength.searched else 'nothing survives, and every bound is reached'}.")
-    yield from diagnostic_lines(report.diagnostics(), style)
+    if strength.unreached:
+        yield style(f"Still reached by no test: {some(strength.unreached, 12)}.", "yellow")
 
 
 def _pool_lines(report: RunReport, strength: Strength, style: Style) -> Iterator[str]:
@@ -95,7 +102,8 @@ def kill_matrix(report: ProblemReport, strength: Strength) -> KillMatrix:
     ]
     wrong = len(results)
     results += (
-        (f"{each.place} {each.kind}", [*filter(None, [each.killer])], set(each.passed)) for each in strength.mutants
+        (f"{each.place}  {shorten(each.after, 60)}", [*filter(None, [each.killer])], set(each.passed))
+        for each in strength.mutants
     )
     gains: dict[TestId, set[Hashable]] = {test: set() for test in tests}
     rows = []

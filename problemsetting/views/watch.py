@@ -102,7 +102,7 @@ def _problem_lines(this: Round, style: Style, width: int, room: int) -> list[str
 
 
 def _title(problem: ProblemReport, changes: Changes | None, style: Style) -> str:
-    failed = any(each.severity == "error" for each in problem.diagnostics)
+    failed = problem.has_errors
     facts = f"{count(len(problem.tests), 'test')}; {_headline(changes)}" if changes else ""
     return f"{style(problem.name, 'red' if failed else 'green')}  {style(facts)}"
 
