@@ -36,15 +36,7 @@ def steps(workload: str, tasks: Sequence[Task]) -> Iterator[Step]:
         yield "one solution edited", [first, *others], judge
     if workload != "diameter":
         return
-    yield (
-        "export",
-        [first],
-        lambda tool: (
-            tool.run("export", first.name, "-f", "polygon")
-            if isinstance(tool, Bon)
-            else (hasattr(tool, "export") and tool.export(tasks)) or None
-        ),
-    )
+    yield "export", [first], lambda tool: tool.export(tasks)
     name, source = next(iter(first.generators.items()))
     edited = source.replace("registerGen(argc, argv, 1);", "registerGen(argc, argv, 1), rnd.next(2);")
     assert edited != source

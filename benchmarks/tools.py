@@ -66,6 +66,9 @@ class Tool:
     def judge(self, tasks: Sequence[Task]) -> float:
         raise NotImplementedError
 
+    def export(self, tasks: Sequence[Task]) -> float | None:
+        return None
+
     def in_each(self, tasks: Sequence[Task], command: str, *args: str) -> float:
         return sum(timed([self.bin / command, *args], self.folder(task), self.env) for task in tasks)
 
@@ -107,6 +110,9 @@ class Bon(Tool):
 
     def judge(self, tasks: Sequence[Task]) -> float:
         return self.run(",".join(task.name for task in tasks), "-checkSolutions")
+
+    def export(self, tasks: Sequence[Task]) -> float:
+        return sum(self.run("export", task.name, "--format", "polygon") for task in tasks)
 
 
 _PISEK_CONFIG = """[task]

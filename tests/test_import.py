@@ -226,6 +226,7 @@ def test_files_as_windows_saves_them(empty, package, encoding):
             "circle",
             None,
         ),
+        (KATTIS | {"problem.yaml": "type: scored"}, "type scored", None),
         (KATTIS | {".timelimit": "nan"}, "must be a number", None),
         (POLYGON | {"tests/01": None}, "test 1 is missing", None),
         (POLYGON | {"solutions/sum.py": None}, "missing", None),

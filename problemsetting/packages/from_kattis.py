@@ -16,13 +16,17 @@ from problemsetting.packages.kattis_submissions import Submissions
 from problemsetting.packages.kattis_tables import Table, read_yaml
 from problemsetting.packages.marks import Mark
 
+_KINDS = "pass-fail|scoring|interactive|multi-pass|submit-answer|default|custom|score"
+
 
 class KattisReader:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._archive, self._bringer = draft, draft.archive, Bringer(draft)
         self._problem = problem = read_yaml(self._archive, "problem.yaml")
-        self._legacy = problem.text("problem_format_version", "legacy").startswith("legacy")
-        self._kinds = {*problem.words("type"), *problem.words("validation")}
+        self._legacy = all(
+            "legacy" in each for each in problem.keywords("problem_format_version", "legacy.*|20[0-9].*")
+        )
+        self._kinds = {word for key in ("type", "validation") for word in problem.keywords(key, _KINDS)}
         folders = ("input_validators", "input_format_validators")
         self._checks = [each for folder in folders for each in programs_in(self._archive, folder)]
         self._judges = self._find_judges()

@@ -1,6 +1,7 @@
 """A Kattis package's YAML files, read so that a value of the wrong kind is a message and not a crash."""
 
 import math
+import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
@@ -42,6 +43,13 @@ class Table:
         if isinstance(value, list):
             return [Table(self.archive, self.file, {key: each}).text(key) for each in value]
         return self.text(key).split()
+
+    def keywords(self, key: str, known: str) -> list[str]:
+        """`known` is a pattern. To pass over a word that it lacks would change how the problem is judged."""
+        words = [word.lower() for word in self.words(key)]
+        for word in (each for each in words if not re.fullmatch(known, each)):
+            raise self.archive.fault(f"bon does not know the {key} {word}", self.file)
+        return words
 
     def arguments(self, key: str, *programs: str) -> str:
         """They may be given for every program at once, or as a map by the programs' names."""
