@@ -67,7 +67,11 @@ class Runner:
             # A worker is kept lean, so it is sent only small inputs, and not too many of those.
             if other.files or other.stdin.data is None or other.stdin.size > _BATCH_BYTES // len(steps):
                 break
-            commands.append(await self._prepare(other, scratch))
+            commands.append(
+                await self._prepare(other, scratch)
+                if other.args != step.args
+                else commands[0]._replace(stdin=other.stdin.data)
+            )
         endings = await launcher.run(commands)
         return [await self._collect(each, scratch, ended) for each, ended in zip(steps, endings, strict=False)]
 

@@ -64,7 +64,7 @@ class Executable:
         return digest_of(self.tool, command, digests(self.files), sorted(self.env.items()), self.confined)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen only because that makes one five times as dear to create
 class Step:
     executable: Executable
     limits: Limits

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from problemsetting.resources import PACKAGE
 
@@ -23,8 +24,7 @@ class Limits:
     output_bytes: int  # for each of stdout, stderr and any file written
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(NamedTuple):
     argv: tuple[str, ...]
     env: Mapping[str, str]
     scratch: Path  # its streams are kept in files beside this folder
@@ -43,8 +43,7 @@ class Ending(StrEnum):
     STOPPED = "stopped"  # by bon, because the result was no longer needed
 
 
-@dataclass(frozen=True, slots=True)
-class Ended:
+class Ended(NamedTuple):
     ending: Ending
     code: int  # the exit code, or the number of the signal or Windows exception
     cpu_ms: int

@@ -1,4 +1,4 @@
-"""Precompiled headers for GCC, which take 1 to 1.5 s off most compiles and 2 to 4 s to make.
+"""Precompiled headers for GCC, which take up to 1.5 s off a compile and up to 4 s to make.
 
 Each compile is told to look in a folder that may be empty, so the header is no part of any cache key. A
 background process fills that folder: at once if enough compiles are waiting to repay it, else after the run.
@@ -22,7 +22,7 @@ from problemsetting.toolchain.references import first_include
 from problemsetting.toolchain.tools import Tool, build_environment
 
 # With this many compiles for each core still to come, making the header first is quicker than not.
-_WORTH_A_CORE = {"testlib.h": 2, "bits/stdc++.h": 2.5}
+_WORTH_A_CORE = {"testlib.h": 2, "bits/stdc++.h": 2.5, "iostream": 3, "algorithm": 4, "vector": 4}
 _GATHER_SECONDS = 0.01
 
 
@@ -41,10 +41,10 @@ class Header:
 def header_for(program: Program, compiler: Tool, flags: tuple[str, ...]) -> Header | None:
     """Only a header on the first line will do: a pragma or a macro above it could change its meaning."""
     name = first_include(program.source)
-    if name == "bits/stdc++.h":
-        content = b"#include_next <bits/stdc++.h>\n"
-    elif name == "testlib.h" and TESTLIB in program.read_from and program.testlib:
+    if name == "testlib.h" and TESTLIB in program.read_from and program.testlib:
         content = program.testlib
+    elif name in _WORTH_A_CORE and name != "testlib.h":
+        content = f"#include_next <{name}>\n".encode()
     else:
         return None
     key = digest_of(compiler.identity, flags, small_blob(content).digest, build_environment())[:16]

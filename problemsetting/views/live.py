@@ -35,7 +35,12 @@ async def showing(style: Style, lines: Callable[[], Iterable[str]]) -> AsyncIter
                 # With very many tests a frame is dear, and the work comes first.
                 await asyncio.sleep(max(_FRAME_SECONDS, 20 * (time.monotonic() - started)))
 
-    tasks = [asyncio.create_task(draw())] if style.interactive else []
+    async def import_tables() -> None:
+        """While programs run bon itself is idle, so the summary need not wait for this later."""
+        await asyncio.sleep(2 * _FRAME_SECONDS)
+        import tabulate  # noqa: F401
+
+    tasks = [asyncio.create_task(job()) for job in (import_tables, *[draw] * style.interactive)]
     try:
         yield
     finally:

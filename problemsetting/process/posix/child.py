@@ -35,6 +35,13 @@ def _set_soft_limit(kind: int, wanted: int) -> int:
     return allowed
 
 
+def _new_file(path: str) -> int:
+    # Only a small input is passed as bytes, and emptying a file on disk costs a twentieth of a tiny run.
+    if sys.platform == "linux" and path.endswith(".in") and hasattr(os, "memfd_create"):
+        return os.memfd_create("stdin")
+    return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+
+
 class StreamFiles:
     """The files behind programs' streams. They are used again and again: making one costs as much as a tiny run."""
 
@@ -45,7 +52,7 @@ class StreamFiles:
         if role in self._open and self._open[role][0] != path:
             self.forget(role)
         if role not in self._open:
-            self._open[role] = path, os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            self._open[role] = path, _new_file(path)
         fd = self._open[role][1]
         # Setting the flags undoes what a program may have done to its copy of the descriptor.
         fcntl.fcntl(fd, fcntl.F_SETFL, 0)
