@@ -1,3 +1,3 @@
 """bon: tests and answers that programming-contest setters can trust."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

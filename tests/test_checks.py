@@ -44,7 +44,7 @@ def test_a_filter_does_not_make_a_rejected_test_valid(space):
 
 
 def test_a_check_in_no_known_language_is_not_passed_over_in_silence(space):
-    space.write("checkers/v.ctd", "INT(1, 9)")
+    space.write("checkers/v.viva", "<n>;")
     assert space.bon().codes == ["unknown-language"]
 
 

@@ -137,7 +137,7 @@ def test_with_no_samples_and_no_reference(space, prepared):
     space.write("statement.md", STATEMENT.partition("## Sample")[0])
     space.path("solutions/sum-ac.py").unlink()
     assert not (prepared() / "reference").exists()
-    assert space.bon("construct", "a", "--finalize").codes == ["unverified"]
+    assert space.bon("construct", "a", "--finalize").codes == ["unverified", "no-package"]
     assert "UNVERIFIED" in space.read("REPORT.md")
     assert ("constructed/1.in" in space.files(), "constructed/1.sol" in space.files()) == (True, False)
 
@@ -208,3 +208,10 @@ def test_inequalities_come_from_the_parts_about_the_input():
     assert find_inequalities("If x < 3.\nConstraints\n- 1 \u2264 N \u2264 10^5\nInput\nN\nOutput\nk <= 7") == [
         "1 \u2264 N \u2264 10^5"
     ]
+
+
+def test_it_ends_with_a_polygon_package(space, prepared):
+    prepared()
+    assert space.bon("construct", "a", "--finalize").json["package"] == "problems/a/polygon.zip"
+    space.bon("import", "problems/a/polygon.zip", "--name", "b")
+    assert space.bon("b").problem["tests"] == space.bon("a").problem["tests"]

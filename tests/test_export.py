@@ -69,7 +69,8 @@ def test_bapctools_accepts_it(space, kind):
                     path.read_text(),
                 )
             )
-        (folder / "submissions/submissions.yaml").unlink()
+        for name in ("submissions/submissions.yaml", "data/secret/test_group.yaml"):
+            (folder / name).unlink()
     for command in (["validate", "--input"], ["run", "-o"]):
         code, said = run(space, "bt", *command, "-B", cwd=folder)
         assert code == 0, said

@@ -39,13 +39,6 @@ def checked(space):
         ("open(feedback + 'score.txt', 'w').write('0.5'); exit(42)", 'judge_protocol = "kattis"', "WA", 5),
     ],
 )
-def test_a_checker_may_ask_more_of_an_answer_than_of_an_output(space):
-    space.describe({"sample": [{"input": "1 2"}]})
-    space.write("io/sample/1.sol", "3 best\n")
-    space.write("judge/checker.py", "import sys\nassert 'best' in open(sys.argv[3]).read()\n")
-    space.bon()
-
-
 def test_rulings(checked, source, settings, verdict, score):
     result = checked(source, settings)
     assert (result.verdicts("x.py"), result.problem["solutions"]["x.py"]["score"]) == ([verdict], score)
@@ -167,3 +160,10 @@ def test_the_printed_command_shows_the_failure(space):
         assert part in shown.out
     assert space.read("/saved/answer.txt") == space.read("io/1/1.sol")
     assert space.bon(*shlex.split(command), code=1).ran == 1
+
+
+def test_a_checker_may_ask_more_of_an_answer_than_of_an_output(space):
+    space.describe({"sample": [{"input": "1 2"}]})
+    space.write("io/sample/1.sol", "3 best\n")
+    space.write("judge/checker.py", "import sys\nassert 'best' in open(sys.argv[3]).read()\n")
+    space.bon()

@@ -250,7 +250,16 @@ def test_a_new_set_is_held_to_the_constraints_of_an_old_one(space):
         "problem.toml", "".join(f'[sets.{name}]\ncheck_args = {{ "format.toml" = "b=1..40" }}\n' for name in "12")
     )
     space.write("solutions/x-wa.py", PAIR + "print(a + b + (b > 40))")
-    assert space.bon("strength", "a", "--harden", "--seconds", "2").json["pool"]["killed"] == 0
+    for _ in range(2):  # the second time, the set is there
+        assert space.bon("strength", "a", "--harden", "--seconds", "2").json["pool"]["killed"] == 0
+
+
+def test_a_solution_with_passes_still_keeps_its_promise(space):
+    space.write("checkers/format.toml", 'in = "a b"\n')
+    space.write("solutions/part.py", PAIR + "print(a + b + (b == 30))")
+    space.write("problem.toml", '[sets.2]\npoints = 1\n[solutions."part.py"]\npasses = ["1"]\n')
+    assert space.bon("strength", "a", "--harden").json["added"]
+    space.bon("--strict")
 
 
 def test_hardening_adds_nothing_that_breaks_a_promise_or_does_not_repeat(space):

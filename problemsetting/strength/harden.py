@@ -4,24 +4,24 @@ import asyncio
 from collections.abc import Hashable, Mapping, Set
 
 from problemsetting.diagnostics import BonError, count, some
+from problemsetting.model.descriptor_editor import NewEntry
 from problemsetting.model.descriptor_reader import is_set_name
 from problemsetting.model.names import TestId
 from problemsetting.stages.adding import add_entries
 from problemsetting.stages.context import Context
+from problemsetting.stages.report import Case
 from problemsetting.strength.candidates import Candidate, open_sources
 from problemsetting.strength.findings import Strength, cover
 from problemsetting.strength.search import Jury, Search, Target
-from problemsetting.strength.vouching import Voucher
+from problemsetting.strength.vouching import DEFAULT_SET, Voucher
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.roles import Suffix, suffix_of
-
-_DEFAULT_SET = "hardened"
 
 
 def set_to_harden(context: Context, named: str | None) -> str:
     if named is not None and not is_set_name(named):
         raise BonError("usage", f"{named!r} cannot be the name of a set")
-    descriptor, wanted = context.problem.descriptor, named or _DEFAULT_SET
+    descriptor, wanted = context.problem.descriptor, named or DEFAULT_SET
     name = next((each for each in (descriptor.sets if descriptor else ()) if each.lower() == wanted.lower()), wanted)
     counts = context.settings.for_set(name).points is not None or any(
         name in row.needs for row in context.settings.sets.values()
@@ -49,13 +49,40 @@ async def harden(
     ]
     others = [(await context.build_solution(each.program), each.suffix is Suffix.BRUTE) for each in correct]
     jury = Jury(await context.build_solution(context.roles.main.program), others, context.report.time_limit.ms)
+    repeats = await _repeats_for_passes(context, set_name, voucher)
     search = Search(context, set_name, voucher, jury, strength)
     try:
         await search.run(open_sources(context), targets, _unreached(context), seconds)
     except asyncio.CancelledError:
-        await _add(context, set_name, search.gains, strength)
+        await _add(context, set_name, search.gains, repeats, strength)
         raise
-    await _add(context, set_name, search.gains, strength)
+    await _add(context, set_name, search.gains, repeats, strength)
+
+
+async def _repeats_for_passes(context: Context, set_name: str, voucher: Voucher) -> list[NewEntry]:
+    """A solution with `passes` must fail a set that it does not list. So a new set repeats a test that it fails."""
+    entries: dict[Case, NewEntry] = {}
+    for solution in context.roles.solutions if set_name not in context.report.sets() else ():
+        report = context.report.solutions.get(solution.name)
+        failed = set(report.failing_tests()) if report and solution.passes is not None else set()
+        for case in sorted(
+            (case for case in context.tests if case.id in failed), key=lambda case: (case not in entries, case.size)
+        ):
+            if case.input and (entry := _entry_of(case)) and await voucher.bounds_reached(case.input) is not None:
+                entries.setdefault(
+                    case, {**entry, "note": f"by --harden, as test {case.id}: {solution.name} must fail this set"}
+                )
+                break
+    return list(entries.values())
+
+
+def _entry_of(case: Case) -> NewEntry | None:
+    if case.call and case.call.entry.generator:
+        entry = case.call.entry
+        fields = {"generator": entry.generator, "seed": case.call.seed, "input": entry.input, "args": entry.args}
+        return {key: value for key, value in fields.items() if value}
+    data = case.input and case.input.data
+    return {"input": data.decode().removesuffix("\n")} if data and data.isascii() else None
 
 
 def _unreached(context: Context) -> set[str]:
@@ -66,13 +93,19 @@ def _unreached(context: Context) -> set[str]:
     return {end for end, reached in ends.items() if not reached}
 
 
-async def _add(context: Context, set_name: str, gains: Mapping[Candidate, Set[Hashable]], strength: Strength) -> None:
+async def _add(
+    context: Context,
+    set_name: str,
+    gains: Mapping[Candidate, Set[Hashable]],
+    repeats: list[NewEntry],
+    strength: Strength,
+) -> None:
     by_size = {candidate: gains[candidate] for candidate in sorted(gains, key=lambda each: each.input.size)}
     chosen = sorted(cover(by_size), key=lambda each: each.input.size)
-    if notes := [_note(each, gains[each]) for each in chosen]:
-        entries = [{**candidate.entry, "note": note} for candidate, note in zip(chosen, notes, strict=True)]
+    if chosen:
+        entries = [*({**each.entry, "note": _note(each, gains[each])} for each in chosen), *repeats]
         first = (await add_entries(context, {set_name: entries}))[set_name]
-        strength.added = {TestId(set_name, str(first + place)): note for place, note in enumerate(notes)}
+        strength.added = {TestId(set_name, str(first + place)): str(each["note"]) for place, each in enumerate(entries)}
 
 
 def _note(candidate: Candidate, gained: Set[Hashable]) -> str:

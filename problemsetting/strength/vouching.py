@@ -13,6 +13,7 @@ from problemsetting.stages.context import Context
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import formats_in
 
+DEFAULT_SET = "hardened"
 _TOKEN = re.compile(rb"\S+")
 
 
@@ -49,8 +50,10 @@ async def open_voucher(context: Context, set_name: str) -> Voucher:
     by_set = any(row.check_args for row in context.settings.sets.values()) or any(
         isinstance(each, Program) and re.search(rb"\bgroup\s*\(", each.source) for each in context.roles.checks
     )
-    is_new = set_name not in sets and not context.settings.for_set(set_name).check_args
-    secret = [name for name, cases in reversed(sets.items()) if not cases[0].id.is_sample]
+    is_new = (set_name not in sets or set_name.lower() == DEFAULT_SET) and not context.settings.for_set(
+        set_name
+    ).check_args
+    secret = [name for name, cases in reversed(sets.items()) if not cases[0].id.is_sample and name != set_name]
     voucher = Voucher(checks, set_name, (secret or list(sets)) if by_set and is_new else ())
     smallest = [min(cases, key=lambda case: case.size) for cases in sets.values()]
     if all([case.input and await voucher.bounds_reached(case.input) is None for case in smallest]):
