@@ -9,6 +9,7 @@ _UNREPEATABLE = re.compile(
     rb"(?<![\w.>])(?:std::)?(?:rand\s*\(\s*\)|(?:time|clock)\s*\(|srand|random_shuffle|random_device"
     rb"|default_random_engine|\w+_distribution|startTest|freopen"
     rb"|rnd\.next\(\s*\w+\.(?:size|length)\(\)\)?)"  # a 32-bit size_t chooses another overload
+    rb"|int __builtin_\w+"  # only an old compiler lets a program define one
 )
 # Polygon's older compilers declared these without being asked.
 _IMPLIED_HEADERS = {
