@@ -83,9 +83,18 @@ def test_polygon(empty):
     assert found["sets"]["2-3"]["needs"] == ["1"]
 
 
-def test_tests_of_a_generator_that_would_not_repeat_are_kept(empty):
+@pytest.mark.parametrize(
+    "generator",
+    [
+        c_program('printf("%d 1\\n", rand() % 9);'),
+        c_program('printf("%d 1\\n", rnd.next(letters.size()));'),
+        "int __builtin_popcount(int bits) { return 1; }\n" + c_program('puts("1 1");'),
+    ],
+    ids=["rand", "size_t", "built-in"],
+)
+def test_tests_of_a_generator_that_would_not_repeat_are_kept(empty, generator):
     files = POLYGON | {"problem.xml": XML.replace("gen.py", "gen.c"), "tests/03": "10 20\n"}
-    bring(empty, files | {"files/gen.c": c_program('printf("%d 1\\n", rand() % 9);')})
+    bring(empty, files | {"files/gen.c": generator})
     empty.bon("--strict")
     assert empty.read("io/1/1.in") == "2 3\n"
 
