@@ -51,16 +51,14 @@ class Boundaries:
     def drawn(self, draws: Draws, landmarks: Sequence[int], *, large: bool) -> list[str]:
         """`landmarks` are numbers that the solution or the checks name, and so may treat in a way of their own."""
         reach = (2, 3, 5, _SMALL, 20, 100)[draws.integer(0, 5)]
-        chosen = {
-            name: ways[draws.integer(0, len(ways) - 1)] for name, ways in self._extremes.items() if draws.integer(0, 2)
-        }
+        chosen = {name: draws.pick(ways) for name, ways in self._extremes.items() if draws.integer(0, 2)}
         words = []
         for name, variable in self._numbers.items():
             is_size = name in self._sizes
             low, high = (-math.inf, math.inf) if variable.names else (variable.low({}), variable.high({}))
             fitting = [each for each in landmarks if low <= each <= high and (large or not is_size or each <= 1000)]
             if fitting and not draws.integer(0, 3):
-                words.append(f"{name}={fitting[draws.integer(0, len(fitting) - 1)]}")
+                words.append(f"{name}={draws.pick(fitting)}")
                 chosen.pop(name, None)
             elif is_size:
                 words.append(

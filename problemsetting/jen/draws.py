@@ -45,6 +45,9 @@ class Draws:
     def integer(self, low: int, high: int) -> int:
         return self.integers(1, low, high)[0]
 
+    def pick(self, items: Sequence[T]) -> T:
+        return items[self.integer(0, len(items) - 1)]
+
     def shuffled(self, items: Sequence[T]) -> list[T]:
         keys = self._words(len(items))
         return [items[place] for place in sorted(range(len(items)), key=keys.__getitem__)]

@@ -78,7 +78,7 @@ class FromGenerator:
                 [own] * 3 + [low, 2 * own, own * draws.integer(2, 100), *draws.shuffled(self._landmarks)[:2]]
                 for low, own in ((low, high if high > 0 else low) for low, high in call.ranges)
             ]
-            values = tuple(each[draws.integer(0, len(each) - 1)] for each in choices)
+            values = tuple(draws.pick(each) for each in choices)
         recipe = Recipe(seed, values)
 
         async def make() -> Blob | CallError:
@@ -111,7 +111,7 @@ class FromEdits:
         if not corpus:
             await asyncio.sleep(0.05)
             return None
-        made = edited(corpus[self._draws.integer(0, len(corpus) - 1)], self._draws, self._landmarks)
+        made = edited(self._draws.pick(corpus), self._draws, self._landmarks)
         text = made.decode("utf-8", "replace").removesuffix("\n")
         if len(made) > _MAX_LITERAL_BYTES or f"{text}\n".encode() != made:
             return None

@@ -17,18 +17,18 @@ def edited(test: bytes, draws: Draws, landmarks: Sequence[bytes]) -> bytes:
         return draws.integer(0, count - 1)
 
     for _ in range(1 + below(3) * below(2)):
-        row, other = below(len(lines)), lines[below(len(lines))]
+        row, other = below(len(lines)), draws.pick(lines)
         line = lines[row]
         column = below(len(line))
         alike = [each for each in lines[bool(row) :] if len(each) == len(line)]
         match below(10):
             case 0:
-                line[column] = other[below(len(other))]
+                line[column] = draws.pick(other)
             case 1:
                 place = below(len(line))
                 line[column], line[place] = line[place], line[column]
             case 2:
-                line[:] = alike[below(len(alike))]
+                line[:] = draws.pick(alike)
             case 3:
                 value = _changed(line[column], draws, landmarks)
                 for each in alike if len(alike) > 1 else ():
@@ -52,7 +52,7 @@ def _changed(token: bytes, draws: Draws, landmarks: Sequence[bytes]) -> bytes:
             else token[source : source + 1] * len(token)
         )
     if landmarks and not draws.integer(0, 3):
-        return landmarks[draws.integer(0, len(landmarks) - 1)]
+        return draws.pick(landmarks)
     value = Decimal(token.decode())
     power = Decimal(10) ** draws.integer(0, 18)
     choices = (
@@ -68,7 +68,7 @@ def _changed(token: bytes, draws: Draws, landmarks: Sequence[bytes]) -> bytes:
         power,
         value + draws.integer(-9, 9),
     )
-    return f"{choices[draws.integer(0, len(choices) - 1)] + 0:f}".encode()
+    return f"{draws.pick(choices) + 0:f}".encode()
 
 
 def _resize(lines: list[list[bytes]], row: int, lines_alike: int, draws: Draws) -> None:
