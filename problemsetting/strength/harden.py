@@ -111,7 +111,8 @@ async def _add(
 def _note(candidate: Candidate, gained: Set[Hashable]) -> str:
     targets = sorted((each for each in gained if isinstance(each, Target)), key=lambda each: each.name)
     mutants = [each.mutant for each in targets if each.mutant]
-    parts = [f"kills {some(names, 3)}" for names in [[each.name for each in targets if not each.mutant]] if names]
+    solutions = [each.name for each in targets if not each.mutant]
+    parts = [f"kills {some(solutions, 3)}"] if solutions else []
     if mutants:
         more = f" and {count(len(mutants) - 1, 'more mutant')}" * (len(mutants) > 1)
         parts.append(f"kills the mutant at {mutants[0].place} ({mutants[0].kind}){more}")
