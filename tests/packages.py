@@ -36,7 +36,7 @@ KINDS = ["plain", "checker", "interactive", "subtasks"]
 
 
 def make(space, kind):
-    """The tiny problem, with a sample, a statement, an input check and wrong solutions."""
+    """The tiny problem, with a sample, a statement, a validator and wrong solutions."""
     space.edit("generators/descriptor.json", "{\n", '{\n  "sample": [{"input": "4 5", "note": "<small> & neat"}],\n')
     space.write(
         "statement.md", "# Sum\n\nAdd $a$ and $b$, 100% *exactly*.\n\n## Input\n\nTwo numbers.\n\n## Output\n\nOne.\n"

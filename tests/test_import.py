@@ -55,7 +55,7 @@ POLYGON = {
 }
 
 
-def bring(space, files, code=0):
+def import_files(space, files, code=0):
     files = {name: content for name, content in files.items() if content is not None}
     return space.bon("import", write_zip(space.cache.parent / "a.zip", files), "--name", "a", code=code)
 
@@ -65,7 +65,7 @@ def settings(space):
 
 
 def test_polygon(empty):
-    assert "sum.dpr" in bring(empty, POLYGON).diagnostic("not-imported")["file"]
+    assert "sum.dpr" in import_files(empty, POLYGON).diagnostic("not-imported")["file"]
     result = empty.bon("--strict")
     assert result.problem["tests"] == ["sample/1", "1/1", "2-3/1"]
     assert {name: row["score"] for name, row in result.problem["solutions"].items()} == {
@@ -94,20 +94,20 @@ def test_polygon(empty):
 )
 def test_tests_of_a_generator_that_would_not_repeat_are_kept(empty, generator):
     files = POLYGON | {"problem.xml": XML.replace("gen.py", "gen.c"), "tests/03": "10 20\n"}
-    bring(empty, files | {"files/gen.c": generator})
+    import_files(empty, files | {"files/gen.c": generator})
     empty.bon("--strict")
     assert empty.read("io/1/1.in") == "2 3\n"
 
 
 def test_a_generator_that_makes_other_bytes_here_replaces_nothing(empty):
-    bring(empty, POLYGON | {"tests/02": "3 2\n"})
+    import_files(empty, POLYGON | {"tests/02": "3 2\n"})
     assert empty.bon(code=1).codes == ["hand-made-in-the-way"] and empty.read("io/1/1.in") == "3 2\n"
 
 
 @needs("g++")
 def test_headers_that_old_compilers_implied(empty):
     source = '#include <cstdio>\nint rand(int a, int b) { return a; }\nint main(int, char **v) { printf("%s %s\\n", v[rand(1, 2)], v[(int) sqrt(4.)]); }'
-    bring(
+    import_files(
         empty,
         POLYGON
         | {"problem.xml": XML.replace('gen.py" type="python.3', 'gen.cpp" type="cpp.g++'), "files/gen.cpp": source},
@@ -117,7 +117,7 @@ def test_headers_that_old_compilers_implied(empty):
 
 def test_kattis_keeps_answers_notes_and_flags(empty):
     near = "print(sum(map(int, input().split())) + 0.01)\n"
-    bring(empty, KATTIS | {"problem.yaml": "validator_flags: float_absolute_tolerance 0.1\nlimits: {time_multiplier: 3}\n", "submissions/accepted/near.py": near})  # fmt: skip
+    import_files(empty, KATTIS | {"problem.yaml": "validator_flags: float_absolute_tolerance 0.1\nlimits: {time_multiplier: 3}\n", "submissions/accepted/near.py": near})  # fmt: skip
     result = empty.bon("--strict")
     assert result.verdicts("small-wa.py") == ["AC", "AC", "AC", "WA"]
     assert empty.read("io/b/2.sol") == "30\n" and "big: Equal numbers." in empty.read("generators/descriptor.json")
@@ -137,7 +137,7 @@ def test_kattis_keeps_answers_notes_and_flags(empty):
 )  # fmt: skip
 def test_kattis_scoring(empty, files, scores):
     problem = f"problem_format_version: {files.get('version', 'legacy')}\ntype: scoring\n"
-    bring(
+    import_files(
         empty,
         KATTIS
         | files
@@ -148,7 +148,7 @@ def test_kattis_scoring(empty, files, scores):
 
 def test_changes_to_how_tests_are_judged_are_listed(empty):
     files = {"data/secret/b/testdata.yaml": "output_validator_flags: float_tolerance 0.5", "data/secret/b/1.in": "1 1"}
-    said = [each["message"] for each in bring(empty, KATTIS | files).json["diagnostics"]]
+    said = [each["message"] for each in import_files(empty, KATTIS | files).json["diagnostics"]]
     assert "not as b ask" in said[0] and "secret/b/1.in" in said[1] and "absolute_tolerance" not in settings(empty)
 
 
@@ -189,7 +189,7 @@ def test_kattis_programs(empty):
         "submissions/accepted/old.py": "print 3\n",
         "submissions/other/either.py": "# @EXPECTED_RESULTS@: WRONG-ANSWER, TIMELIMIT\nprint(0)\n",
     }
-    assert "Python 2" in bring(empty, KATTIS | files).diagnostic("not-imported")["message"]
+    assert "Python 2" in import_files(empty, KATTIS | files).diagnostic("not-imported")["message"]
     result = empty.bon(code=1)
     assert set(result.codes) == {"invalid-input"} and sorted(result.problem["invalid"]) == ["a/1", "b/2"]
     assert len(result.problem["solutions"]) == 7 and result.first("large-re.py")["verdict"] == "MLE"
@@ -199,16 +199,16 @@ def test_kattis_programs(empty):
 @pytest.mark.parametrize(
     "files", [{"v.hs": "main = return ()"}, {"v/run": "./v; exit $((85 - $?))", "v/v.c": KATTIS_CHECKER}]
 )
-def test_a_judge_that_cannot_be_brought_gives_no_verdicts(empty, files):
+def test_a_judge_that_cannot_be_imported_gives_no_verdicts(empty, files):
     files = {f"output_validators/{name}": text for name, text in files.items()}
-    assert "not-imported" in bring(empty, KATTIS | files | {"problem.yaml": "validation: custom"}).codes
+    assert "not-imported" in import_files(empty, KATTIS | files | {"problem.yaml": "validation: custom"}).codes
     assert "checker.todo" in empty.bon(code=1).diagnostic("unknown-language")["message"]
 
 
 @pytest.mark.parametrize("package", [KATTIS, POLYGON], ids=["kattis", "polygon"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(empty, package, encoding):
-    bring(empty, package)
+    import_files(empty, package)
     saved = {
         f"wrap\\{name}".replace("/", "\\"): text.replace("\r", "").replace("\n", "\r\n").encode(encoding)
         for name, text in package.items()
@@ -255,7 +255,7 @@ def test_files_as_windows_saves_them(empty, package, encoding):
     ],
 )
 def test_a_bad_package_leaves_nothing(empty, files, said, line):
-    found = bring(empty, files, code=1).diagnostic("bad-package")
+    found = import_files(empty, files, code=1).diagnostic("bad-package")
     assert said in found["message"] and found.get("line") == line
     assert not list(empty.root.iterdir())
 
@@ -292,11 +292,11 @@ def test_links_that_lead_outside_or_nowhere(empty, target):
 
 def test_nothing_is_run_or_overwritten(space):
     before = space.files("")
-    assert bring(space, KATTIS, code=2).codes == ["problem-exists"] and space.files("") == before
-    mark = '# bon adapter: {"settings": {"languages": {"python": {"run": "false"}}}}\n'
+    assert import_files(space, KATTIS, code=2).codes == ["problem-exists"] and space.files("") == before
+    adapter_line = '# bon adapter: {"settings": {"languages": {"python": {"run": "false"}}}}\n'
     files = {
         "problem.yaml": "validation: custom",
-        "output_validators/v/run": mark,
+        "output_validators/v/run": adapter_line,
         "output_validators/v/checker.py": "open('ran', 'w')",
     }
     space.bon("import", write_zip(space.root / "b.zip", KATTIS | files))

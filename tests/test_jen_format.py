@@ -10,12 +10,12 @@ from harness import CHECKOUT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from problemsetting.jen.check import InvalidError, check
 from problemsetting.jen.errors import FormatError
-from problemsetting.jen.generate import Reins, generate
+from problemsetting.jen.generate import SizeHints, generate
 from problemsetting.jen.reader import read_format
 from problemsetting.jen.render import render
 from problemsetting.jen.shrink import smaller
+from problemsetting.jen.validate import InvalidError, validate
 
 EXAMPLES = {path.stem: path.read_text() for path in sorted((CHECKOUT / "docs/formats").glob("*.toml"))}
 ABC346_D = "in = 'N|S|{C}'\nN = {type='int', min=2, max=20}\nS = {type='str', allowed=['0','1'], min='N', max='N'}\nC = {type='int', min=1, max=1000000000}\n1 = {delimiter=' ', count='N'}"
@@ -100,7 +100,7 @@ def test_names_imply_types_and_ranges():
 def test_delimiters(template, tables, text):
     source = f"in = '{template}'\na = {{min=1, max=1}}\nb = {{min=2, max=2}}\n[1]\ncount=2\n{tables}"
     assert make(source) == text.replace("|", "\n")
-    assert check(read(source), make(source))["a"].at_max
+    assert validate(read(source), make(source))["a"].at_max
 
 
 @pytest.mark.parametrize("name", EXAMPLES | ODD)
@@ -108,9 +108,9 @@ def test_delimiters(template, tables, text):
 @given(seed=st.integers(), size=st.sampled_from([0, 1, 3, 9, 40]), spread=st.sampled_from([None, 1]))
 def test_what_a_format_generates_or_shrinks_it_accepts(name, seed, size, spread):
     format = read((EXAMPLES | ODD)[name])
-    block = generate(format, str(seed), Reins(size, spread))
+    block = generate(format, str(seed), SizeHints(size, spread))
     for each in (block, *itertools.islice(smaller(format, block), 0, 120, 4)):
-        check(format, render(format, each).decode())
+        validate(format, render(format, each).decode())
 
 
 def test_graphs_are_what_they_claim():
@@ -133,7 +133,7 @@ def test_choices_sort_by_value():
 
 
 def test_a_float_may_have_more_places_than_are_generated():
-    assert check(read("in = 'x y'\nx = {min=1e-9}\ny = {min='x'}"), "0.0000005 0.0000005\n")["y"].at_min
+    assert validate(read("in = 'x y'\nx = {min=1e-9}\ny = {min='x'}"), "0.0000005 0.0000005\n")["y"].at_min
 
 
 @pytest.mark.parametrize(("name", "word"), [("permutation", "p=2..9"), ("sorted", "a.sorted=descending")])
@@ -183,7 +183,7 @@ def test_overrides():
 def test_a_check_names_line_and_cause(name, text, line, cause):
     text = text.replace("|", "\n") + "\n"
     with pytest.raises(InvalidError) as raised:
-        check(read((EXAMPLES | ODD)[name].replace("{uv}", "{u v}")), text)
+        validate(read((EXAMPLES | ODD)[name].replace("{uv}", "{u v}")), text)
     assert cause in str(raised.value)
     assert text.count("\n", 0, raised.value.offset) + 1 == line
 

@@ -30,7 +30,7 @@ def export(
     json: Json = False,
 ) -> Exit:
     """Run every stage and, if all is well, write a package for a judge."""
-    from problemsetting.packages.export import EXPORT_OPTIONS, export_problem
+    from problemsetting.packages.export.run import EXPORT_OPTIONS, export_problem
 
     written: list[Path] = []
 
@@ -58,7 +58,7 @@ def import_(
     json: Json = False,
 ) -> Exit:
     """Make a problem of a package. None of its code is run, and nothing is overwritten."""
-    from problemsetting.packages.importing import import_package
+    from problemsetting.packages.importing.run import import_package
 
     try:
         draft = import_package(path, workspace_or_here(), name)

@@ -16,7 +16,7 @@ from problemsetting.construct.secrets import redacted
 from problemsetting.construct.shell import ModelShell
 from problemsetting.diagnostics import BonError
 from problemsetting.model.descriptor_reader import is_set_name
-from problemsetting.packages.export import EXPORT_OPTIONS, export_problem
+from problemsetting.packages.export.run import EXPORT_OPTIONS, export_problem
 from problemsetting.process.sandbox import require_shell, sandbox_fault
 from problemsetting.process.terminal import require_terminal, run_in_terminal
 from problemsetting.stages.context import Context

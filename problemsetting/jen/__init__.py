@@ -1,1 +1,1 @@
-"""Jen formats: one TOML description of an input that generates, checks and shrinks it."""
+"""Jen formats: one TOML description of an input that generates, validates and shrinks it."""

@@ -13,7 +13,10 @@ _SMALL = 8
 
 
 class Boundaries:
-    """A combination may turn out to have no input. Whoever generates it finds that out."""
+    """Lists a format's extremes as overrides.
+
+    A combination may turn out to have no input. Whoever generates it finds that out.
+    """
 
     def __init__(self, format: Format) -> None:
         self._sizes: dict[str, Variable] = {}
@@ -33,12 +36,17 @@ class Boundaries:
                     self._extremes[variable.name] = ways
 
     def systematic(self) -> Iterator[list[str]]:
-        """All at one end, then each extreme by itself: on a small input, and on the largest."""
+        """A fixed series of overrides.
+
+        First all at one end, then each extreme by itself: on a small input, and on the largest.
+        """
         smallest, largest = ([f"{name}={end}" for name in self._sizes] for end in ("min", "max"))
         small = [self._up_to(variable, _SMALL) for variable in self._sizes.values()]
         every = [way for ways in self._extremes.values() for way in ways]
-        for sizes, end in itertools.product((smallest, largest, small), ("=min", "=max", None)):
-            yield [*sizes, *(way for way in every if end and way.endswith(end))]
+        for sizes in (smallest, largest, small):
+            for end in ("=min", "=max"):
+                yield [*sizes, *(way for way in every if way.endswith(end))]
+            yield list(sizes)
         for name, (end, others) in itertools.product(
             self._sizes, (("min", largest), ("max", smallest), ("max", small))
         ):
@@ -49,7 +57,10 @@ class Boundaries:
             yield from ([*sizes, ways[rank]] for ways in self._extremes.values() if rank < len(ways))
 
     def drawn(self, draws: Draws, landmarks: Sequence[int], *, large: bool) -> list[str]:
-        """`landmarks` are numbers that the solution or the checks name, and so may treat in a way of their own."""
+        """A random combination of extremes.
+
+        `landmarks` are numbers that the solution or the validators name, and so may treat in a way of their own.
+        """
         reach = (2, 3, 5, _SMALL, 20, 100)[draws.integer(0, 5)]
         chosen = {name: draws.pick(ways) for name, ways in self._extremes.items() if draws.integer(0, 2)}
         words = []
@@ -77,11 +88,8 @@ class Boundaries:
 def _ways(variable: Variable, group: Group, *, is_size: bool) -> Iterator[str]:
     name, words = variable.name, variable.words
     if variable.kind == "choice":
-        yield from (
-            f"{name}={word}"
-            for word in dict.fromkeys((*words[:2], words[-1]))
-            if not variable.distinct and len(word.split()) == 1
-        )
+        if not variable.distinct:
+            yield from (f"{name}={word}" for word in dict.fromkeys((*words[:2], words[-1])) if len(word.split()) == 1)
     elif variable.kind == "str":
         plain = [word for word in words if len(word) == 1 and word.isprintable() and word not in " -"]
         yield from dict.fromkeys(

@@ -12,7 +12,7 @@ class FormatError(Exception):
 
 
 class ImpossibleError(FormatError):
-    """With the values chosen so far, no input can meet this key's demand. Other values might."""
+    """With the values chosen so far, no input can meet this key's constraint. Other values might."""
 
 
 class TooLargeError(FormatError):

@@ -59,7 +59,7 @@ class Expression:
 
 
 def parse_expression(written: object, key: Key, words: Mapping[str, Expression] | None = None) -> Expression:
-    """`words` are names that stand for other expressions."""
+    """Parse a bound or a count. `words` are names that stand for other expressions."""
     text = str(written).strip()
     advice = "Use numbers, variables, + - * / // % ^, brackets, min(a, b) and max(a, b)."
     if len(text) > MAX_LENGTH:

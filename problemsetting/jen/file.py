@@ -14,7 +14,10 @@ _MAX_REMEMBERED = 256
 
 
 class FormatFile:
-    """Raises BonError if the format is at fault. With overrides that are, `format` raises FormatError."""
+    """A format read from a file, which can be had with any overrides.
+
+    Opening it raises BonError if the format is at fault. With overrides that are, `format` raises FormatError.
+    """
 
     def __init__(self, path: Path, label: str) -> None:
         self.path, self.name, self.label = path, path.name, label
@@ -32,6 +35,7 @@ class FormatFile:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
+        """Turn a FormatError into a BonError that points at the key's line."""
         try:
             yield
         except FormatError as error:

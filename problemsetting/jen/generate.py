@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from problemsetting.jen import graphs
-from problemsetting.jen.demands import column_bounds, sum_limit, vertex_range
+from problemsetting.jen.block_builder import BlockBuilder
+from problemsetting.jen.constraints import column_bounds, sum_limit, vertex_range
 from problemsetting.jen.draws import Draws
 from problemsetting.jen.errors import ImpossibleError, TooLargeError
 from problemsetting.jen.expression import Scope
-from problemsetting.jen.filling import Filler
 from problemsetting.jen.shape import MAX_BYTES, Block, Format, Group, Variable
 
 _PLAIN_ATTEMPTS = 12
@@ -17,27 +17,30 @@ _SMALLER_SIZES = (100_000, 10_000, 1000, 100, *[10] * 4, *[3] * 8, 1, 1, 0)
 
 
 @dataclass(frozen=True)
-class Reins:
+class SizeHints:
     """Keep a stress test's inputs small: how far a value may go from the plainest one that it could have."""
 
     size: int | None = None  # for the variables that decide the input's length
     spread: int | None = None  # for the others
 
 
-FREE = Reins()
+NO_HINTS = SizeHints()
 
 
-def generate(format: Format, seed: str, reins: Reins = FREE) -> Block:
-    """Where chance leads to a dead end, such as more edges than fit, it tries again: at last with smaller sizes."""
+def generate(format: Format, seed: str, hints: SizeHints = NO_HINTS) -> Block:
+    """Draw the values of one input.
+
+    Where chance leads to a dead end, such as more edges than fit, it tries again: at last with smaller sizes.
+    """
     draws = Draws(seed)
     first: ImpossibleError | None = None
     for attempt in range(_PLAIN_ATTEMPTS + len(_SMALLER_SIZES)):
         if attempt >= _PLAIN_ATTEMPTS:
-            reins = Reins(_SMALLER_SIZES[attempt - _PLAIN_ATTEMPTS])
-        elif attempt and reins.size is not None:
-            reins = replace(reins, size=2 * reins.size + 1, spread=None)
+            hints = SizeHints(_SMALLER_SIZES[attempt - _PLAIN_ATTEMPTS])
+        elif attempt and hints.size is not None:
+            hints = replace(hints, size=2 * hints.size + 1, spread=None)
         try:
-            return Filler().fill(format.root, _Chance(format, draws, reins))
+            return BlockBuilder().build(format.root, _RandomValues(format, draws, hints))
         except ImpossibleError as error:
             first = first or error
     assert first
@@ -45,15 +48,16 @@ def generate(format: Format, seed: str, reins: Reins = FREE) -> Block:
 
 
 def plainest(low: int, high: int) -> int:
+    """The value in a range that is nearest to zero."""
     return max(low, min(0, high))
 
 
-class _Chance:
-    def __init__(self, format: Format, draws: Draws, reins: Reins) -> None:
-        self._sizes, self._draws, self._reins = format.sizes, draws, reins
+class _RandomValues:
+    def __init__(self, format: Format, draws: Draws, hints: SizeHints) -> None:
+        self._sizes, self._draws, self._hints = format.sizes, draws, hints
         self._bytes = 0
 
-    def inner(self, place: int, row: int) -> "_Chance":
+    def inner(self, place: int, row: int) -> "_RandomValues":
         return self
 
     def value(self, group: Group, place: int, row: int, scope: Scope) -> Any:
@@ -76,7 +80,9 @@ class _Chance:
 
     def _column(self, variable: Variable, count: int, scope: Scope) -> list[Any]:
         draws, is_string = self._draws, variable.kind == "str"
-        low, high = self._reined(variable, *column_bounds(variable, count, scope), count if variable.distinct else 1)
+        low, high = self._hinted_bounds(
+            variable, *column_bounds(variable, count, scope), count if variable.distinct else 1
+        )
         if variable.distinct and not is_string:
             if high - low + 1 < count:
                 raise ImpossibleError(
@@ -102,8 +108,8 @@ class _Chance:
             values.sort(key=variable.text if is_string else None, reverse=variable.order == "descending")
         return values
 
-    def _reined(self, variable: Variable, low: int, high: int, needed: int) -> tuple[int, int]:
-        reach = self._reins.size if variable.name in self._sizes else self._reins.spread
+    def _hinted_bounds(self, variable: Variable, low: int, high: int, needed: int) -> tuple[int, int]:
+        reach = self._hints.size if variable.name in self._sizes else self._hints.spread
         if reach is None or variable.kind == "choice":
             return low, high
         reach, middle = max(reach * variable.unit, needed - 1), plainest(low, high)
@@ -112,7 +118,7 @@ class _Chance:
     def _strings(self, variable: Variable, lengths: list[int], low: int, high: int) -> list[str]:
         draws, alphabet = self._draws, variable.alphabet
         if not variable.distinct:
-            few = alphabet if self._reins.spread is None else alphabet[: self._reins.spread + 1]
+            few = alphabet if self._hints.spread is None else alphabet[: self._hints.spread + 1]
             return [draws.string(length, few) for length in lengths]
         symbols = len(set(alphabet))
         room = (
@@ -130,8 +136,8 @@ class _Chance:
         return list(chosen)
 
     def _distinct_rows(self, group: Group, count: int, scope: Scope) -> dict[int, list[Any]]:
-        """Each row is one number, with a digit for each variable."""
-        ends = {place: self._reined(each, *each.bounds(scope), count) for place, each in group.variables.items()}
+        """Draw rows that all differ. Each row is drawn as one number, with a digit for each variable."""
+        ends = {place: self._hinted_bounds(each, *each.bounds(scope), count) for place, each in group.variables.items()}
         room = math.prod(high - low + 1 for low, high in ends.values())
         if room < count:
             raise ImpossibleError((*group.key, "distinct"), f"{count} distinct rows cannot come from {room}")

@@ -24,8 +24,10 @@ def edge_count_fault(graph: Graph, vertices: int, edges: int) -> str:
 def make_edges(graph: Graph, vertices: int, count: int, draws: Draws) -> list[Edge]:
     if graph.kind == "any":
         return _random_pairs(vertices, count, draws)
-    spanning = enumerate(_parents(graph.shape, vertices, draws), 1) if graph.kind in ("tree", "connected") else ()
-    edges = dict.fromkeys((parent, child) for child, parent in spanning)
+    edges: dict[Edge, None] = {}
+    if graph.kind in ("tree", "connected"):
+        for child, parent in enumerate(_parents(graph.shape, vertices, draws), 1):
+            edges[parent, child] = None
     if len(edges) < count:
         for u, v in _candidates(vertices, count, draws):
             if u != v:
@@ -51,7 +53,7 @@ def _candidates(vertices: int, count: int, draws: Draws) -> Iterator[Edge]:
 
 
 def _parents(shape: TreeShape, vertices: int, draws: Draws) -> list[int]:
-    """Of vertices 1 and up."""
+    """The parent of each vertex from 1 up, in a tree of the given shape."""
     half = max(1, vertices // 2)
     rules = {
         "random": lambda child, draw: draw % child,
@@ -85,7 +87,7 @@ class _Components:
 
 
 def first_fault(graph: Graph, vertices: int, edges: list[Edge]) -> tuple[int, str] | None:
-    """The row at fault, and what is wrong."""
+    """The first row that breaks the graph's rules, and what is wrong with it."""
     if fault := edge_count_fault(graph, vertices, len(edges)):
         return 0, fault
     if graph.kind == "any":
@@ -119,13 +121,17 @@ def _has_cycle(edges: list[Edge]) -> bool:
 
 
 def on_fewer_vertices(kept: list[Edge], removed: list[Edge], vertices: int) -> list[Edge]:
-    """Renumber to fit, after contracting as many of the removed edges as that takes. So a tree stays a tree."""
+    """Renumber the kept edges to fit `vertices`.
+
+    As many of the removed edges as that takes are contracted first, so a tree stays a tree.
+    """
     used = {end for edge in kept for end in edge}
     if max(used, default=0) < vertices and not removed:
         return kept
     components = _Components()
     excess = len(used.union(*removed)) - vertices
     for u, v in removed:
-        excess -= excess > 0 and components.join(u, v)
+        if excess > 0 and components.join(u, v):
+            excess -= 1
     number = {leader: place for place, leader in enumerate(sorted(set(map(components.find, used))))}
     return [(number[components.find(u)], number[components.find(v)]) for u, v in kept]

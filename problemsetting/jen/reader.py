@@ -19,10 +19,10 @@ Item = str | Variable | Group
 
 
 def read_format(document: dict[str, Any], overrides: Sequence[str] = ()) -> Format:
-    return _Reader(document, Overrides(overrides)).format()
+    return _FormatReader(document, Overrides(overrides)).format()
 
 
-class _Reader:
+class _FormatReader:
     def __init__(self, document: dict[str, Any], overrides: Overrides) -> None:
         self._document, self._overrides = document, overrides
         self._defined: set[str] = set()
@@ -102,7 +102,8 @@ class _Reader:
         return variable
 
     def _require_defined(self, expression: Expression) -> Expression:
-        for name in sorted(expression.names - self._defined):
+        if undefined := expression.names - self._defined:
+            name = min(undefined)
             cause = "comes later in `in`" if name in self._letters else "is not a variable"
             raise FormatError(expression.key, f"{name} {cause}", "A bound or a count can use the variables before it.")
         return expression
@@ -119,10 +120,13 @@ class _Reader:
             if "graph" in table
             else None
         )
-        # Where there is no n, Jen repeats a group that has a table once.
-        usual = (
-            f"({vertices.text}) - 1" if vertices and table["graph"] == "tree" else n or ("n" if given is None else 1)
-        )
+        usual: str | int
+        if vertices and table["graph"] == "tree":
+            usual = f"({vertices.text}) - 1"
+        elif n or given is None:
+            usual = n or "n"
+        else:  # where there is no n, Jen repeats a group that has a table once
+            usual = 1
         count = self._require_defined(parse_expression(table.get("count", usual), (*key, "count")))
         index = table.get("index", "")
         if index and (not index.isidentifier() or index in self._letters):
@@ -140,7 +144,7 @@ class _Reader:
             group = replace(group, items=tuple(visible))
         if vertices:
             group = self._as_graph(group, table, vertices)
-        _check_demands(group, table)
+        _check_constraints(group, table)
         return group
 
     def _as_graph(self, group: Group, table: dict[str, Any], vertices: Expression) -> Group:
@@ -165,22 +169,22 @@ class _Reader:
 
 
 def _agree(one: Expression, other: Expression) -> bool:
-    """Tried on arbitrary values, so that `n` agrees with `1 + n - 1`."""
+    """Whether two expressions are the same. They are tried on arbitrary values, so that `n` agrees with `1 + n - 1`."""
     scope = {name: 101 + 37 * place for place, name in enumerate(sorted(one.names | other.names))}
     return one(scope) == other(scope)
 
 
-def _check_demands(group: Group, table: dict[str, Any]) -> None:
+def _check_constraints(group: Group, table: dict[str, Any]) -> None:
     for name, kinds in (("vertices", None), ("directed", ("simple", "connected")), ("shape", ("tree", "connected"))):
         if name in table and (not group.graph or (kinds and group.graph.kind not in kinds)):
             raise FormatError((*group.key, name), f"it needs graph = {' or '.join(map(repr, kinds or ['tree']))}")
-    demanding = {place: each for place, each in group.variables.items() if each.distinct or each.order or each.total}
-    for place, variable in demanding.items():
+    constrained = {place: each for place, each in group.variables.items() if each.distinct or each.order or each.total}
+    for place, variable in constrained.items():
         if place not in group.steady:
             raise FormatError(
                 (variable.name,), "distinct, sorted and sum need bounds that are the same in each repetition"
             )
-    if group.distinct and (demanding or group.graph or not group.is_regular):
+    if group.distinct and (constrained or group.graph or not group.is_regular):
         raise FormatError((*group.key, "distinct"), "it is for rows of numbers or choices with no other demands")
 
 
@@ -197,7 +201,10 @@ def _split_delimiter(delimiter: str) -> tuple[str, ...]:
 
 
 def _with_leads(items: list[Item]) -> Iterator[Item]:
-    """An empty `{u v}` of lines leaves no blank line, and an empty `k {a}` no space at the end of one."""
+    """Move the space or line end before a group into its `lead`.
+
+    So an empty `{u v}` of lines leaves no blank line, and an empty `k {a}` no space at the end of one.
+    """
     for place, item in enumerate(items):
         before, after = items[place - 1] if place else None, items[place + 1 : place + 2]
         if (
@@ -206,6 +213,8 @@ def _with_leads(items: list[Item]) -> Iterator[Item]:
             and (not after or (isinstance(after[0], str) and after[0][0] in " \n"))
         ):
             lines = item.delimiter == ("\n",) and (not after or str(after[0]).startswith("\n"))
-            if lead := "\n" if lines and before.endswith("\n") else " " if before.endswith(" ") else "":
-                items[place - 1], items[place] = before[:-1], replace(item, lead=lead)
+            if lines and before.endswith("\n"):
+                items[place - 1], items[place] = before[:-1], replace(item, lead="\n")
+            elif before.endswith(" "):
+                items[place - 1], items[place] = before[:-1], replace(item, lead=" ")
     return (item for item in items if item != "")

@@ -12,7 +12,7 @@ _ROWS_AT_ONCE = 1 << 14
 
 
 def render(format: Format, block: Block) -> bytes:
-    writer = _Writer()
+    writer = _InputWriter()
     writer.group(format.root, block)
     if not writer.at_line_start or writer.line_is_owed:
         writer.pieces.append("\n")
@@ -21,14 +21,17 @@ def render(format: Format, block: Block) -> bytes:
 
 @lru_cache(maxsize=256)
 def row_patterns(group: Group) -> tuple[str, str]:
-    """For a regular group, as % patterns: its first row, and each later row with the delimiter before it."""
-    writer = _Writer()
+    """The % patterns of a regular group: for its first row, and for each later row with the delimiter before it."""
+    writer = _InputWriter()
     ends = []
-    for row in range(2):
-        for item in (*(group.delimiter if row else ()), *group.items):
-            writer.text(
-                "%s" if isinstance(item, Variable) else item if isinstance(item, Gap) else str(item).replace("%", "%%")
-            )
+    for items in (group.items, (*group.delimiter, *group.items)):
+        for item in items:
+            if isinstance(item, Variable):
+                writer.text("%s")
+            elif isinstance(item, Gap):
+                writer.text(item)
+            else:
+                writer.text(str(item).replace("%", "%%"))
         ends.append(len(writer.pieces))
     return "".join(writer.pieces[: ends[0]]), "".join(writer.pieces[ends[0] :])
 
@@ -44,7 +47,7 @@ def table_text(group: Group, block: Block) -> Iterator[str]:
         yield ((later if start else first) + later * (len(cells) // len(columns) - 1)) % cells
 
 
-class _Writer:
+class _InputWriter:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.at_line_start = True
@@ -74,8 +77,9 @@ class _Writer:
                 self.text(text)
             return
         for row in range(block.count):
-            for piece in group.delimiter if row else ():
-                self.text(piece)
+            if row:
+                for piece in group.delimiter:
+                    self.text(piece)
             for place, item in enumerate(group.items):
                 if isinstance(item, str):
                     self.text(item)

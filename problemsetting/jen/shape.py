@@ -14,20 +14,21 @@ from problemsetting.jen.expression import Expression, Number, Scope
 MAX_VALUES = 10_000_000
 MAX_BYTES = 256 << 20
 
-Kind = Literal["int", "float", "str", "choice"]
+VariableKind = Literal["int", "float", "str", "choice"]
 GraphKind = Literal["tree", "connected", "simple", "dag", "any"]
 TreeShape = Literal["random", "path", "star", "binary", "caterpillar", "broom", "deep"]
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """All but a string's values are integers: a float's is in units of its last place, a choice's is an index.
+    """One letter of a format, with its type, bounds and constraints.
 
-    A string's bounds are on its length.
+    All but a string's values are integers: a float's is in units of its last place, a choice's is an index. A string's
+    bounds are on its length.
     """
 
     name: str
-    kind: Kind
+    kind: VariableKind
     low: Expression
     high: Expression
     decimals: int = 0
@@ -48,7 +49,7 @@ class Variable:
 
     @cached_property
     def alphabet(self) -> str:
-        """A string is kept as one character for each symbol, even where a symbol is longer."""
+        """The characters in which a string is kept: one for each symbol, even where a symbol is longer."""
         short = all(len(word) == 1 for word in self.words)
         return "".join(self.words) if short else "".join(chr(0x100 + self.words.index(word)) for word in self.words)
 
@@ -86,7 +87,7 @@ class Variable:
         return low, high
 
     def number(self, value: Any) -> Number:
-        """What it stands for in an expression."""
+        """The number that a value stands for in an expression."""
         if self.kind == "int":
             return int(value)
         if self.kind == "choice":
@@ -105,7 +106,8 @@ class Variable:
         if not self.decimals:
             return str(value)
         whole, part = divmod(abs(int(value)), self.unit)
-        return f"{'-' * (value < 0)}{whole}.{part:0{self.decimals}}"
+        sign = "-" if value < 0 else ""
+        return f"{sign}{whole}.{part:0{self.decimals}}"
 
 
 class Gap(str):

@@ -10,10 +10,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from problemsetting.jen import graphs
-from problemsetting.jen.demands import column_bounds, edges_of, faults, vertex_range
+from problemsetting.jen.block_builder import BlockBuilder
+from problemsetting.jen.constraints import column_bounds, edges_of, faults, vertex_range
 from problemsetting.jen.errors import FormatError, ImpossibleError
 from problemsetting.jen.expression import Scope
-from problemsetting.jen.filling import Filler
 from problemsetting.jen.shape import Block, Format, Group, Variable
 
 S = TypeVar("S", list[Any], str)
@@ -29,7 +29,7 @@ class _Move(NamedTuple):
 
 
 def smaller(format: Format, block: Block) -> Iterator[Block]:
-    """The boldest first. Each is valid; some may be no smaller."""
+    """Inputs to try in place of `block`, the boldest first. Each is valid; some may be no smaller."""
     places = list(_occurrences(format.root, block))
     moves = itertools.chain(
         (move for group, each in places for move in _shorter(format, group, each)),
@@ -37,7 +37,7 @@ def smaller(format: Format, block: Block) -> Iterator[Block]:
     )
     for move in moves:
         with suppress(FormatError):
-            yield Filler().fill(format.root, _Fitted(block, move))
+            yield BlockBuilder().build(format.root, _Fitted(block, move))
 
 
 def _occurrences(group: Group, block: Block) -> Iterator[tuple[Group, Block]]:
@@ -107,7 +107,7 @@ def _plainer_strings(value: str, alphabet: str) -> Iterator[str]:
 
 
 def _plainer_numbers(values: list[int], variable: Variable) -> Iterator[list[int]]:
-    """Values below the minimum are raised to it later, so these aim at zero."""
+    """Plainer columns to try. Values below the minimum are raised to it later, so these aim at zero."""
     if not values:
         return
     yield [0] * len(values)
@@ -120,10 +120,9 @@ def _plainer_numbers(values: list[int], variable: Variable) -> Iterator[list[int
         rows = [row for row, each in enumerate(values) if each == value]
         for other in _toward_zero(value, variable.unit):
             yield [other if each == value else each for each in values]
-        for row, other in itertools.product(
-            rows[:_MOST_PLACES] if len(rows) > 1 else (), (0, variable.unit, value // 2)
-        ):
-            yield _with(values, row, other)
+        if len(rows) > 1:
+            for row, other in itertools.product(rows[:_MOST_PLACES], (0, variable.unit, value // 2)):
+                yield _with(values, row, other)
 
 
 def _toward_zero(value: int, unit: int) -> Iterator[int]:
@@ -159,8 +158,8 @@ class _Fitted:
                     values = list(map(dict(zip(sorted(values), itertools.count(ends[0]))).__getitem__, values))
                 values = [self._fit(variable, value, ends) for value in values]
             columns[place] = values
-        for _, cause in faults(group, Block(count, columns), scope):
-            raise ImpossibleError(group.key, cause)
+        if fault := next(faults(group, Block(count, columns), scope), None):
+            raise ImpossibleError(group.key, fault[1])
         return columns
 
     def value(self, group: Group, place: int, row: int, scope: Scope) -> Any:

@@ -38,7 +38,7 @@ _OVERRIDABLE = ("allowed", "distinct", "permutation", "sorted", "shape")
 
 
 def checked(table: object, key: Key, known: Mapping[str, tuple[Any, ...]]) -> dict[str, Any]:
-    """A table's keys, less the tables of the groups inside it."""
+    """Check a table's keys and values, and return them without the tables of the groups inside it."""
     if not isinstance(table, dict):
         raise FormatError(key, f"this must be a table: [{'.'.join(key)}]")
     own = {name: value for name, value in table.items() if not (name.isdecimal() and known is GROUP_KEYS)}
@@ -66,7 +66,7 @@ class Overrides:
                 raise FormatError((), f"{word} is not an override", advice)
             owner, name, value = found[1] or "", found[2], found[3]
             if owner or name == "shape":
-                self._keys.setdefault(owner, {})[name] = {"true": True}.get(value, value)
+                self._keys.setdefault(owner, {})[name] = True if value == "true" else value
             else:
                 owner, self._ranges[name] = name, value
             self._unused[owner] = word
@@ -76,10 +76,11 @@ class Overrides:
         return self._ranges.get(name)
 
     def keys_of(self, owner: str) -> dict[str, Any]:
-        """With no owner: the keys for every graph."""
+        """The keys that are overridden for a variable or a group. With no owner, those for every graph."""
         self._unused.pop(owner, None)
         return self._keys.get(owner, {})
 
     def check_all_used(self, names: Sequence[str]) -> None:
-        for owner, word in self._unused.items():
+        if self._unused:
+            owner, word = next(iter(self._unused.items()))
             raise FormatError((), f"{word} names nothing in the format", suggest(owner, names) if owner else "")

@@ -8,9 +8,9 @@ from typing import Any
 
 from problemsetting.jen.errors import FormatError
 from problemsetting.jen.expression import Expression, parse_expression
-from problemsetting.jen.shape import Kind, Variable
+from problemsetting.jen.shape import Variable, VariableKind
 
-_KIND_BY_NAME: dict[str, Kind] = {"s": "str", "t": "str", "x": "float", "y": "float", "z": "float"}
+_KIND_BY_NAME: dict[str, VariableKind] = {"s": "str", "t": "str", "x": "float", "y": "float", "z": "float"}
 _DEFAULT_MAX = 1000
 _DEFAULT_DECIMALS = 6
 _APPLIES_TO = {
@@ -23,9 +23,9 @@ _APPLIES_TO = {
 
 
 def read_variable(name: str, table: dict[str, Any], used_as_count: bool) -> Variable:
-    """A `t` or an `x` that counts a group is an int, whatever its name implies."""
+    """Make a variable of its table. A `t` or an `x` that counts a group is an int, whatever its name implies."""
     implied = "int" if used_as_count else _KIND_BY_NAME.get(name.lower(), "int")
-    kind: Kind = table.get("type", "float" if "decimals" in table else implied).replace("string", "str")
+    kind: VariableKind = table.get("type", "float" if "decimals" in table else implied).replace("string", "str")
     allowed = table.get("allowed")
     if "type" not in table and allowed and all(isinstance(each, str) for each in allowed):
         kind = "str"
@@ -39,15 +39,21 @@ def read_variable(name: str, table: dict[str, Any], used_as_count: bool) -> Vari
         key = "choice" if "choice" in table else "allowed"
         words = _words(table.get(key, "a-z"), (name, key))
     if kind == "choice":  # its values are places in this list
-        words = tuple(dict.fromkeys(words)) if table.get("distinct") else words
+        if table.get("distinct"):
+            words = tuple(dict.fromkeys(words))
         numeric = all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", word) for word in words)
-        words = tuple(sorted(words, key=Fraction if numeric else str)) if table.get("sorted") else words
+        if table.get("sorted"):
+            words = tuple(sorted(words, key=Fraction if numeric else str))
     if "sum" in table and (table.get("distinct") or table.get("permutation")):
         raise FormatError((name, "sum"), "it cannot be combined with distinct values")
     low = table.get("min", 1 if table.get("permutation") else 0)
-    high = table.get(
-        "max", len(words) - 1 if kind == "choice" else 10**18 if table.get("permutation") else _DEFAULT_MAX
-    )
+    if kind == "choice":
+        usual_high = len(words) - 1
+    elif table.get("permutation"):
+        usual_high = 10**18
+    else:
+        usual_high = _DEFAULT_MAX
+    high = table.get("max", usual_high)
     variable = Variable(
         name,
         kind,

@@ -1,1 +1,1 @@
-"""Packages for other systems: export a finished problem, and import one."""
+"""Packages for other systems. The modules here are what export/ and importing/ share."""

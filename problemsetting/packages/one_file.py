@@ -12,7 +12,7 @@ from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.references import java_main_class, replace_in_code
 
 _MAX_BYTES = 16 << 20
-_INCLUDE = rb'^[ \t]*#[ \t]*include[ \t]*(?P<mark>["<])(?P<name>[^">\n]+)[">]'
+_INCLUDE = rb'^[ \t]*#[ \t]*include[ \t]*(?P<opening>["<])(?P<name>[^">\n]+)[">]'
 _PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 # These must stay at the top of a Python file.
 _PYTHON_TOP = re.compile(rb"\A#!.*\n|^#.*coding[:=].*\n|^from __future__ import (?:\([^)]*\)|.*)\n", re.MULTILINE)
@@ -23,7 +23,10 @@ def template(name: str) -> bytes:
 
 
 def one_file(program: Program, stem: str, testlib: bytes | None = None) -> tuple[str, bytes]:
-    """A file's name and its text. `testlib` is the header that will be beside it, if any."""
+    """Join a program into one file, and return its name and text.
+
+    `testlib` is the header that will be beside it, if any.
+    """
     match program.language_name:
         case "c" | "cpp":
             return f"{stem}.{program.language_name}", _Inliner(program, testlib).source()
@@ -42,6 +45,7 @@ def with_prelude(python: bytes, prelude: bytes) -> bytes:
 
 
 def with_modules(python: bytes, modules: Mapping[str, bytes]) -> bytes:
+    """Embed modules in a Python source, so that it can import them with no other file beside it."""
     if not modules:
         return python
     parents = {name.rsplit(".", up)[0]: b"" for name in modules for up in range(1, name.count(".") + 1)}
@@ -88,19 +92,29 @@ class _Inliner:
         name = directive["name"].decode("utf-8", "surrogateescape")
         if posixpath.basename(name) == "testlib.h" and self._program.testlib:
             return b'#include "testlib.h"' if self._program.testlib == self._testlib else self._program.testlib
-        folders = [posixpath.dirname(chain[-1])] * (directive["mark"] == b'"')
+        folders = []
+        if directive["opening"] == b'"':
+            folders.append(posixpath.dirname(chain[-1]))
         folders += (Path(flag[2:]).as_posix() for flag in self._program.flags if flag.startswith("-I"))
         paths = (posixpath.normpath(posixpath.join(folder, name)) for folder in folders)
         path = next((path for path in paths if path in self._files), None)
-        return directive[0] if path is None else b"" if path in chain else self._inlined((*chain, path))
+        if path is None:
+            return directive[0]
+        if path in chain:
+            return b""
+        return self._inlined((*chain, path))
 
 
 def _java(program: Program, name: bytes) -> bytes:
-    """A file is named after its public class, and two files cannot both be Main.java."""
+    """Join Java sources, and rename the main class to `name`.
+
+    A file is named after its public class, and two files cannot both be Main.java.
+    """
     imports: list[bytes] = []
 
     def lift(found: re.Match[bytes]) -> bytes:
-        imports.extend([found[0].strip() + b"\n"] * (found["word"] == b"import"))
+        if found["word"] == b"import":
+            imports.append(found[0].strip() + b"\n")
         return b""
 
     others = (program.files[unit] for unit in program.units[1:])

@@ -51,7 +51,7 @@ def _math(tex: str, options: dict[str, Any]) -> str:
 
 
 def _image(folder: Path, source: str, description: str) -> str:
-    """Only the problem's own pictures are embedded: the page is made to be passed on."""
+    """A picture as a tag that holds its data. Only the problem's own are embedded: the page is made to be passed on."""
     path, kind = (folder / source.replace("\0", "")).resolve(), mimetypes.guess_type(source)[0] or ""
     own = path.is_relative_to(folder.resolve()) and path.is_file()
     if not own or not kind.startswith("image/") or path.stat().st_size > _MAX_IMAGE_BYTES:

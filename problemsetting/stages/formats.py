@@ -5,12 +5,12 @@ from typing import Any
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import Blob, digest_of
-from problemsetting.jen.check import InvalidError, check
 from problemsetting.jen.errors import FormatError
 from problemsetting.jen.file import FormatFile
 from problemsetting.jen.generate import generate
 from problemsetting.jen.render import render
 from problemsetting.jen.shape import MAX_BYTES
+from problemsetting.jen.validate import InvalidError, validate
 from problemsetting.model.descriptor import Call
 from problemsetting.stages.check_runs import Finding, Reach, own_arguments
 from problemsetting.stages.context import Context
@@ -64,7 +64,11 @@ class FormatCheck:
         def compute() -> list[Any]:
             text = self._engine.store.read(given).decode("utf-8", "surrogateescape")
             try:
-                return ["", "", [[name, *astuple(each)] for name, each in check(self._file.format(args), text).items()]]
+                return [
+                    "",
+                    "",
+                    [[name, *astuple(each)] for name, each in validate(self._file.format(args), text).items()],
+                ]
             except InvalidError as error:
                 line, shown = point_at(text, error.offset)
                 return [f"finds, on line {line:,}: {error}", shown, []]

@@ -11,8 +11,8 @@ from tree_sitter import Language, Node, Parser
 from problemsetting.strength.mutation import (
     OFF_BY_ONE,
     OPPOSITES,
-    Kind,
     Mutation,
+    MutationKind,
     ancestors,
     require_parsed,
     shifted,
@@ -40,7 +40,7 @@ _NOT_PART_OF_THE_ANSWER = re.compile(
 
 
 def c_mutations(source: bytes, language: str) -> list[Mutation]:
-    """Raises UnparsedError."""
+    """Every mutation of a C or C++ source. Raises UnparsedError."""
     return list(_Finder(source, language).mutations())
 
 
@@ -57,7 +57,10 @@ class _Finder:
         require_parsed(self._root)
 
     def _readable(self, code: bytes) -> bytes:
-        """`rep(i, 0, n) x;` is no C++, but `if (i, 0, n) x;` is, and has each part in the same place."""
+        """Disguise loop macros so that the parser can read them.
+
+        `rep(i, 0, n) x;` is no C++, but `if (i, 0, n) x;` is, and has each part in the same place.
+        """
 
         def disguise(found: re.Match[bytes]) -> bytes:
             if found[0].lstrip().startswith(b"#"):
@@ -66,11 +69,9 @@ class _Finder:
             return b"if".ljust(len(found[0]))
 
         names = re.findall(rb"#\s*define\s+(\w\w+)\([^)]*\)\s*(?:for|while)\b", code)
-        return (
-            replace_in_code(self._source, rb"^[ \t]*#.*|\b(?:%s)(?=\s*\()" % b"|".join(names), disguise)
-            if names
-            else self._source
-        )
+        if not names:
+            return self._source
+        return replace_in_code(self._source, rb"^[ \t]*#.*|\b(?:%s)(?=\s*\()" % b"|".join(names), disguise)
 
     def mutations(self) -> Iterator[Mutation]:
         skipped_to = 0
@@ -86,28 +87,28 @@ class _Finder:
 
     def _change(
         self,
-        kind: Kind,
+        kind: MutationKind,
         node: Node,
         text: bytes,
         way: Literal["value", "condition", "statement"],
         scope: Node | None = None,
     ) -> Mutation:
-        above = list(ancestors(node))
-        scope = (
-            next((each for each in (node, *above) if each.type in _SELF_CONTAINED), None)
-            if way == "statement"
-            else scope or node
-        )
-        outside = list(ancestors(scope)) if scope else []
-        in_function = any(
-            each.type == "compound_statement" for each in (*outside, *[scope] * (way == "statement")) if each
-        )
+        if way == "statement":
+            scope = next((each for each in (node, *ancestors(node)) if each.type in _SELF_CONTAINED), None)
+        else:
+            scope = scope or node
+        if not scope:
+            return Mutation(kind, node.byte_range, text)
+        outside = list(ancestors(scope))
+        in_function = any(each.type == "compound_statement" for each in outside)
+        if way == "statement" and scope.type == "compound_statement":
+            in_function = True
         fixed = any(
             each.type in _AT_COMPILE_TIME
             or (each.type in ("declaration", "function_definition") and self._text(each).startswith(b"constexpr"))
             for each in outside
         )
-        switch = (way, scope.byte_range) if scope and in_function and not fixed and not scope.has_error else None
+        switch = (way, scope.byte_range) if in_function and not fixed and not scope.has_error else None
         return Mutation(kind, node.byte_range, text, switch)
 
     def _operators(self, node: Node) -> Iterator[Mutation]:
@@ -117,53 +118,57 @@ class _Finder:
             found = re.fullmatch(rb"((?:\w+::)*)(\w+)(<.*>)?", self._text(called))
             if found and found[2] in OPPOSITES:
                 yield self._change(
-                    Kind.OPPOSITE, called, found[1] + OPPOSITES[found[2]] + (found[3] or b""), "value", node
+                    MutationKind.OPPOSITE, called, found[1] + OPPOSITES[found[2]] + (found[3] or b""), "value", node
                 )
         if node.type not in ("binary_expression", "assignment_expression") or not (left and operator and right):
             return
         if sign in OFF_BY_ONE:
-            yield self._change(Kind.COMPARISON, operator, OFF_BY_ONE[sign], "condition", node)
+            yield self._change(MutationKind.COMPARISON, operator, OFF_BY_ONE[sign], "condition", node)
         elif sign in (b"+", b"-") and text_of(right) == b"1":
-            yield self._change(Kind.BOUND, node, self._text(left), "value")
+            yield self._change(MutationKind.BOUND, node, self._text(left), "value")
         elif (
             sign in (b"%", b"%=", b"+")
             and _MODULUS.search(text_of(right))
             and (sign != b"+" or b"mod" in text_of(right).lower())
         ):
-            yield self._change(Kind.MODULUS, node, self._text(left), "value")
+            yield self._change(MutationKind.MODULUS, node, self._text(left), "value")
         elif sign in (b"&&", b"||"):
-            yield from (self._change(Kind.SPECIAL_CASE, node, self._text(side), "condition") for side in (left, right))
+            yield from (
+                self._change(MutationKind.SPECIAL_CASE, node, self._text(side), "condition") for side in (left, right)
+            )
 
     def _branches(self, node: Node) -> Iterator[Mutation]:
         condition = node.child_by_field_name("condition")
         if node.type == "if_statement" and node.start_byte not in self._macro_loops and condition:
             inner = condition.named_children
             if len(inner) == 1 and inner[0].type != "declaration":
-                yield self._change(Kind.SPECIAL_CASE, inner[0], b"0", "condition")
+                yield self._change(MutationKind.SPECIAL_CASE, inner[0], b"0", "condition")
         elif node.type == "conditional_expression" and condition:
-            yield self._change(Kind.SPECIAL_CASE, condition, b"0", "condition")
+            yield self._change(MutationKind.SPECIAL_CASE, condition, b"0", "condition")
 
     def _loops(self, node: Node) -> Iterator[Mutation]:
         by_macro = node.type == "if_statement" and node.start_byte in self._macro_loops
         body = node.child_by_field_name("consequence" if by_macro else "body")
         if not body or not (by_macro or node.type in _LOOPS) or body.has_error:
             return
-        switch = self._change(Kind.ONCE, body, b"", "value").switch
         text = b"{ %s break; }" % self._text(body)
-        yield Mutation(Kind.ONCE, body.byte_range, text, switch and ("statement", body.byte_range), node.start_byte)
+        if self._change(MutationKind.ONCE, body, b"", "value").switch:
+            yield Mutation(MutationKind.ONCE, body.byte_range, text, ("statement", body.byte_range), node.start_byte)
+        else:
+            yield Mutation(MutationKind.ONCE, body.byte_range, text, shown_at=node.start_byte)
         if not (head := node.child_by_field_name("condition" if by_macro else "initializer")):
             return
         parts = [each for each in walk(head) if each.parent and each.parent.type == "comma_expression"]
         last = parts[-1] if by_macro and parts else None
         if last and last.type == "identifier":  # as in FOR(i, n)
-            yield self._change(Kind.BOUND, last, text_of(last) + b" - 1", "value")
+            yield self._change(MutationKind.BOUND, last, text_of(last) + b" - 1", "value")
         for start in walk(head):
             if (
                 text_of(start) in (b"0", b"1")
                 and start.parent
                 and start.parent.type in ("init_declarator", "assignment_expression", "comma_expression")
             ):
-                yield self._change(Kind.BOUND, start, b"%d" % (int(text_of(start)) + 1), "value")
+                yield self._change(MutationKind.BOUND, start, b"%d" % (int(text_of(start)) + 1), "value")
 
     def _widths(self, node: Node) -> Iterator[Mutation]:
         text = b" ".join(text_of(node).split()) if node.end_byte - node.start_byte < 60 else b""
@@ -176,10 +181,10 @@ class _Finder:
         )
         if ((is_type and whole_type and not is_the_alias) or node.type == "preproc_arg") and self._wide.fullmatch(text):
             yield self._change(
-                Kind.NARROWED, node, b"unsigned" if text.startswith((b"u", b"std::u")) else b"int", "statement"
+                MutationKind.NARROWED, node, b"unsigned" if text.startswith((b"u", b"std::u")) else b"int", "statement"
             )
         elif node.type == "number_literal" and (found := re.fullmatch(rb"(?i)([0-9]{1,9}u?)ll", text)):
-            yield self._change(Kind.NARROWED, node, found[1], "statement")
+            yield self._change(MutationKind.NARROWED, node, found[1], "statement")
 
     def _constants(self, node: Node) -> Iterator[Mutation]:
         if (
@@ -189,13 +194,15 @@ class _Finder:
             return
         text = text_of(node).strip()
         if text in _INFINITIES:
-            yield self._change(Kind.SMALLER, node, _INFINITIES[text], "value")
+            yield self._change(MutationKind.SMALLER, node, _INFINITIES[text], "value")
         value: float | None = shifted(text)
         if re.fullmatch(rb"(?i)(0x[0-9a-f]{1,16}|[1-9][0-9']{0,25}(\.[0-9]*)?(e[0-9]{1,2})?)[ul]*", text):
             digits = text.lower().rstrip(b"ul").replace(b"'", b"")
             value = int(digits, 16) if digits.startswith(b"0x") else float(digits)
         if value and not self._is_modulus(node):  # any test with a large answer would notice that
-            yield from (self._change(Kind.SMALLER, node, b"%d" % each, "statement") for each in smaller_values(value))
+            yield from (
+                self._change(MutationKind.SMALLER, node, b"%d" % each, "statement") for each in smaller_values(value)
+            )
 
     def _is_modulus(self, constant: Node) -> bool:
         named = next((each for each in ancestors(constant) if each.type in ("init_declarator", "preproc_def")), None)
@@ -206,7 +213,7 @@ class _Finder:
         )
 
     def _macros(self, node: Node) -> Iterator[Mutation]:
-        """The parser leaves a macro's body as plain text."""
+        """Mutate the body of a macro, by patterns, since the parser leaves it as plain text."""
         if node.type != "preproc_arg" or not node.parent or node.parent.type != "preproc_function_def":
             return
         for found in re.finditer(
@@ -215,8 +222,11 @@ class _Finder:
             span = (node.start_byte + found.start(), node.start_byte + found.end())
             if found["modulus"]:
                 kept = b")" * (found[0].count(b")") - found[0].count(b"("))
-                yield from [Mutation(Kind.MODULUS, span, kept)] * bool(_MODULUS.search(found[0].strip(b"%() \t")))
+                if _MODULUS.search(found[0].strip(b"%() \t")):
+                    yield Mutation(MutationKind.MODULUS, span, kept)
             else:
                 yield Mutation(
-                    Kind.COMPARISON if found["sign"] else Kind.OPPOSITE, span, (OFF_BY_ONE | OPPOSITES)[found[0]]
+                    MutationKind.COMPARISON if found["sign"] else MutationKind.OPPOSITE,
+                    span,
+                    (OFF_BY_ONE | OPPOSITES)[found[0]],
                 )

@@ -10,7 +10,7 @@ from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
 
 if TYPE_CHECKING:
-    from problemsetting.strength.mutation import Kind
+    from problemsetting.strength.mutation import MutationKind
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 @dataclass(eq=False)
 class Mutant:
     program: Program  # the solution that it comes from
-    kind: "Kind"
+    kind: "MutationKind"
     line: int
     before: str
     after: str

@@ -14,7 +14,7 @@ from problemsetting.stages.judge import Judge
 from problemsetting.stages.report import Case, Judgement, Verdict
 from problemsetting.strength.c_mutations import c_mutations
 from problemsetting.strength.findings import Mutant, Strength
-from problemsetting.strength.mutation import Kind, Mutation, UnparsedError, spread
+from problemsetting.strength.mutation import Mutation, MutationKind, UnparsedError, spread
 from problemsetting.strength.python_mutations import python_mutations
 from problemsetting.strength.switching import VARIABLE, blamed, switched
 from problemsetting.toolchain.builder import Built
@@ -30,7 +30,7 @@ _SWITCHED = replace(SOLUTION, static=True)
 _COMPILE_ATTEMPTS = 6
 # The order of tests changes only between waves, so a second run takes the same steps and finds them cached.
 _WAVE = 24
-_SHOWS_ON_LARGE_TESTS = (Kind.NARROWED, Kind.MODULUS, Kind.SMALLER)
+_SHOWS_ON_LARGE_TESTS = (MutationKind.NARROWED, MutationKind.MODULUS, MutationKind.SMALLER)
 
 
 async def try_mutant(judge: Judge, built: Built, case: Case, limit_ms: int) -> Judgement:
@@ -47,7 +47,7 @@ class Mutating:
     def __init__(self, context: Context, limit_ms: int, strength: Strength) -> None:
         self._context, self._limit_ms, self._strength = context, limit_ms, strength
         self._judge = Judge(context)
-        self._kills: Counter[tuple[TestId, Kind | None]] = Counter()
+        self._kills: Counter[tuple[TestId, MutationKind | None]] = Counter()
 
     async def run(self, selection: Selection, seconds: float | None = None) -> None:
         """After `seconds` it starts no further wave."""

@@ -26,7 +26,7 @@ OPPOSITES = {
 _LONGEST_SHOWN = 110
 
 
-class Kind(StrEnum):
+class MutationKind(StrEnum):
     COMPARISON = "comparison off by one"
     BOUND = "bound off by one"
     NARROWED = "64 bits narrowed to 32"
@@ -39,10 +39,10 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Mutation:
-    kind: Kind
+    kind: MutationKind
     span: Span
     text: bytes
-    # The part of the source around it that can be chosen at run time, if there is one. See switching.py.
+    # The part of the source around it that can be chosen at run time, if there is one: for mutant schemata.
     switch: tuple[Literal["value", "condition", "statement"], Span] | None = None
     shown_at: int | None = None  # for a change at the end of a loop: the loop's start
 
@@ -51,7 +51,7 @@ class Mutation:
         return source[start : self.span[0]] + self.text + source[self.span[1] : end]
 
     def diff(self, source: bytes) -> tuple[int, str, str]:
-        """Its line's number, and that line before and after."""
+        """The change as it is shown: its line's number, and that line before and after."""
         at = self.span[0] if self.shown_at is None else self.shown_at
         start = max(source.rfind(b"\n", 0, at) + 1, at - _LONGEST_SHOWN // 2)
         end = source.index(b"\n", self.span[1] if self.shown_at is None else at)
@@ -84,7 +84,10 @@ def text_of(node: Node | None) -> bytes:
 
 
 def require_parsed(root: Node) -> None:
-    """Macros hide some of most contest programs from a parser. The rest is still worth mutating."""
+    """Raise UnparsedError if over a third of the source could not be parsed.
+
+    Macros hide some of most contest programs from a parser. The rest is still worth mutating.
+    """
     faults = [node for node in walk(root) if node.is_error] if root.has_error else []
     if sum(node.end_byte - node.start_byte for node in faults) > root.end_byte / 3:
         raise UnparsedError(faults[0].start_point.row + 1)
@@ -102,15 +105,20 @@ def smaller_values(value: float) -> list[int]:
         return [10**9]
     if value >= 5e8:
         return [10**6]
+    if value < 100:
+        return []
+    smaller = [int(value) // 10]
     rounded = int(float(f"{value:.1g}"))
-    return [int(value) // 10, *[rounded] * (0 < value - rounded <= value / 100)] if value >= 100 else []
+    if 0 < value - rounded <= value / 100:
+        smaller.append(rounded)
+    return smaller
 
 
 def spread(mutations: list[Mutation], most: int) -> list[Mutation]:
-    """Each change once, and if they are too many, some of every kind from all over the source."""
+    """Choose at most `most` mutations: each once, and some of every kind from all over the source."""
     unique = list({(each.span, each.text): each for each in mutations}.values())
     # Multiples of the golden ratio visit a list evenly, however soon they stop.
     ranked = sorted(enumerate(unique), key=lambda pair: pair[0] * 0.6180339887 % 1)
-    by_kind = [[each for _, each in ranked if each.kind is kind] for kind in Kind]
+    by_kind = [[each for _, each in ranked if each.kind is kind] for kind in MutationKind]
     turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_kind)))
     return sorted(itertools.islice(turns, most), key=lambda each: (each.span, each.text))

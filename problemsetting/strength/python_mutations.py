@@ -9,8 +9,8 @@ from tree_sitter import Language, Node, Parser
 from problemsetting.strength.mutation import (
     OFF_BY_ONE,
     OPPOSITES,
-    Kind,
     Mutation,
+    MutationKind,
     require_parsed,
     shifted,
     smaller_values,
@@ -23,7 +23,7 @@ _INFINITY = re.compile(rb"""(?i)float\(["']inf(inity)?["']\)|(math\.)?inf|sys\.m
 
 
 def python_mutations(source: bytes) -> list[Mutation]:
-    """Raises UnparsedError."""
+    """Every mutation of a Python source. Raises UnparsedError."""
     root = Parser(Language(tree_sitter_python.language())).parse(source).root_node
     require_parsed(root)
     nodes = walk(root, ("ERROR", "comment", "assert_statement", "import_statement", "import_from_statement"))
@@ -34,13 +34,13 @@ def _operators(node: Node, _: bytes) -> Iterator[Mutation]:
     left, operator, right = (text_of(node.child_by_field_name(name)) for name in ("left", "operator", "right"))
     if node.type == "comparison_operator":
         signs = (child for child in node.children if text_of(child) in OFF_BY_ONE)
-        yield from (Mutation(Kind.COMPARISON, sign.byte_range, OFF_BY_ONE[text_of(sign)]) for sign in signs)
+        yield from (Mutation(MutationKind.COMPARISON, sign.byte_range, OFF_BY_ONE[text_of(sign)]) for sign in signs)
     elif node.type == "boolean_operator":
-        yield from (Mutation(Kind.SPECIAL_CASE, node.byte_range, side) for side in (left, right))
+        yield from (Mutation(MutationKind.SPECIAL_CASE, node.byte_range, side) for side in (left, right))
     elif node.type == "binary_operator" and operator in (b"+", b"-") and right == b"1":
-        yield Mutation(Kind.BOUND, node.byte_range, left)
+        yield Mutation(MutationKind.BOUND, node.byte_range, left)
     elif operator in (b"%", b"%=") and _MODULUS.search(right) and not left.endswith((b'"', b"'")):
-        yield Mutation(Kind.MODULUS, node.byte_range, left if operator == b"%" else b"pass")
+        yield Mutation(MutationKind.MODULUS, node.byte_range, left if operator == b"%" else b"pass")
 
 
 def _calls(node: Node, source: bytes) -> Iterator[Mutation]:
@@ -48,28 +48,32 @@ def _calls(node: Node, source: bytes) -> Iterator[Mutation]:
     if node.type != "call" or not (called and arguments):
         return
     if text_of(called) in OPPOSITES:
-        yield Mutation(Kind.OPPOSITE, called.byte_range, OPPOSITES[text_of(called)])
+        yield Mutation(MutationKind.OPPOSITE, called.byte_range, OPPOSITES[text_of(called)])
     if text_of(called) == b"pow" and len(arguments.named_children) == 3:
         _, exponent, modulus = arguments.named_children
-        yield Mutation(Kind.MODULUS, (exponent.end_byte, modulus.end_byte), b"")
-    ends = arguments.named_children if text_of(called) == b"range" else []
+        yield Mutation(MutationKind.MODULUS, (exponent.end_byte, modulus.end_byte), b"")
+    if text_of(called) != b"range":
+        return
+    ends = arguments.named_children
     if len(ends) == 1:
-        yield Mutation(Kind.BOUND, ends[0].byte_range, b"1, " + text_of(ends[0]))
+        yield Mutation(MutationKind.BOUND, ends[0].byte_range, b"1, " + text_of(ends[0]))
     for end, step in zip(reversed(ends[:2]), (b" - 1", b" + 1"), strict=False):
         if not re.search(rb"[+-]\s*1$", text_of(end)):
-            yield Mutation(Kind.BOUND, end.byte_range, text_of(end) + step)
+            yield Mutation(MutationKind.BOUND, end.byte_range, text_of(end) + step)
 
 
 def _flow(node: Node, source: bytes) -> Iterator[Mutation]:
-    branches = node.type in ("if_statement", "elif_clause")
-    condition = node.child_by_field_name("condition") if branches else None
-    condition = node.named_children[1] if node.type == "conditional_expression" else condition
+    condition = None
+    if node.type in ("if_statement", "elif_clause"):
+        condition = node.child_by_field_name("condition")
+    elif node.type == "conditional_expression":
+        condition = node.named_children[1]
     if condition and b"__name__" not in text_of(condition):
-        yield Mutation(Kind.SPECIAL_CASE, condition.byte_range, b"False")
+        yield Mutation(MutationKind.SPECIAL_CASE, condition.byte_range, b"False")
     if node.type in ("for_statement", "while_statement") and (body := node.child_by_field_name("body")):
         before = source[source.rfind(b"\n", 0, body.start_byte) + 1 : body.start_byte]
         text = b"; break" if before.strip() else b"\n" + before + b"break"
-        yield Mutation(Kind.ONCE, (body.end_byte, body.end_byte), text, shown_at=node.start_byte)
+        yield Mutation(MutationKind.ONCE, (body.end_byte, body.end_byte), text, shown_at=node.start_byte)
 
 
 def _constants(node: Node, _: bytes) -> Iterator[Mutation]:
@@ -80,11 +84,17 @@ def _constants(node: Node, _: bytes) -> Iterator[Mutation]:
         return
     text, statement = text_of(node), node
     if _INFINITY.fullmatch(text):
-        yield Mutation(Kind.SMALLER, node.byte_range, b"10**9")
+        yield Mutation(MutationKind.SMALLER, node.byte_range, b"10**9")
     while statement.parent and not statement.type.endswith("statement"):
         statement = statement.parent
     power = re.fullmatch(rb"([0-9]{1,2}) *\*\* *([0-9]{1,2})", text)
     number = re.fullmatch(rb"[1-9][0-9_]*(\.[0-9]*)?([eE][0-9]{1,2})?", text)
-    value = int(power[1]) ** int(power[2]) if power else float(text.replace(b"_", b"")) if number else shifted(text)
+    value: float | None
+    if power:
+        value = int(power[1]) ** int(power[2])
+    elif number:
+        value = float(text.replace(b"_", b""))
+    else:
+        value = shifted(text)
     if value and not re.match(rb"(?i)\w*mod|.*%|sys\.setrecursion", text_of(statement)[:200]):
-        yield from (Mutation(Kind.SMALLER, node.byte_range, b"%d" % each) for each in smaller_values(value))
+        yield from (Mutation(MutationKind.SMALLER, node.byte_range, b"%d" % each) for each in smaller_values(value))

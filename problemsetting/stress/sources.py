@@ -10,7 +10,7 @@ from typing import Protocol
 from problemsetting.engine.step import Blob, small_blob
 from problemsetting.jen.draws import Draws
 from problemsetting.jen.file import FormatFile
-from problemsetting.jen.generate import Reins, generate
+from problemsetting.jen.generate import SizeHints, generate
 from problemsetting.jen.render import render
 from problemsetting.jen.shape import Block
 from problemsetting.jen.shrink import smaller
@@ -73,7 +73,7 @@ class FormatInputs:
         # Narrow values make ties, and wide ones overflows.
         spread = (None, None, 1, 3, size)[draws.integer(0, 4)]
         with self.file.blamed():
-            return Recipe(seed, generate(self._format, str(seed), Reins(size, spread)))
+            return Recipe(seed, generate(self._format, str(seed), SizeHints(size, spread)))
 
     def smaller(self, recipe: Recipe) -> Iterator[Recipe]:
         assert isinstance(recipe.values, Block)

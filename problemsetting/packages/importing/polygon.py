@@ -11,11 +11,10 @@ from xml.etree.ElementTree import Element
 from problemsetting.diagnostics import count
 from problemsetting.model.descriptor import SEED_PLACEHOLDER
 from problemsetting.model.names import SAMPLE_SET
-from problemsetting.packages.bringing import Bringer, Files, is_source, unsupported
-from problemsetting.packages.draft import Draft
-from problemsetting.packages.polygon_quirks import unrepeatable_call, with_implied_headers
-from problemsetting.packages.statement import SECTIONS
-from problemsetting.packages.to_polygon import TAGS
+from problemsetting.packages.importing.draft import ImportDraft
+from problemsetting.packages.importing.polygon_quirks import unrepeatable_call, with_implied_headers
+from problemsetting.packages.importing.programs import Files, ProgramImporter, is_source, unsupported
+from problemsetting.packages.polygon_names import SECTIONS, TAGS
 from problemsetting.toolchain.references import code_only
 from problemsetting.toolchain.roles import Suffix
 
@@ -39,8 +38,8 @@ _STANDARD_CHECKERS: dict[str, dict[str, Any]] = {
 
 
 class PolygonReader:
-    def __init__(self, draft: Draft) -> None:
-        self._draft, self._archive, self._bringer = draft, draft.archive, Bringer(draft)
+    def __init__(self, draft: ImportDraft) -> None:
+        self._draft, self._archive, self._importer = draft, draft.archive, ProgramImporter(draft)
         try:
             self._root = ElementTree.fromstring(self._archive.text(self._archive.require(_MANIFEST, _MANIFEST)))
         except ElementTree.ParseError as error:
@@ -96,7 +95,7 @@ class PolygonReader:
         return float(text or "")
 
     def _program(self, element: Element) -> tuple[Files, str, str]:
-        """Its files, the name of the main one, and its path in the package."""
+        """Read a program: its files, the name of the main one, and its path in the package."""
         source = element.find("source")
         path = self._archive.require(self._path(source), f"the source of this {element.tag}")
         main, text = posixpath.basename(path), self._archive.read(path)
@@ -107,7 +106,7 @@ class PolygonReader:
         return {**self._resources, main: text}, main, path
 
     def _tests(self, testset: Element) -> dict[str, str]:
-        """Returns each set's group."""
+        """Import the tests, with their points and dependencies. Returns each set's group."""
         draft, tests = self._draft, testset.findall("tests/test")
         described = {group.get("name", ""): group for group in testset.findall("groups/group")}
         scored = any(self._number(each.get("points", "0"), "points") for each in (*tests, *described.values()))
@@ -118,7 +117,9 @@ class PolygonReader:
         for number, test in enumerate(tests, 1):
             group, points = test.get("group", ""), self._number(test.get("points", "0"), "points")
             whole = group in described and described[group].get("points-policy") == "complete-group"
-            names = [draft.set_name(SAMPLE_SET, "\0sample")] * (test.get("sample") == "true")
+            names = []
+            if test.get("sample") == "true":
+                names.append(draft.set_name(SAMPLE_SET, "\0sample"))
             # A sample that counts towards a group's points is in that set too.
             if not names or points or (scored and whole and group in secret):
                 own = f"{group}-{number}".lstrip("-") if points and not whole else group
@@ -136,11 +137,8 @@ class PolygonReader:
                 needed = {each.get("group") for each in element.findall("dependencies/dependency")}
                 for missing in sorted(map(str, needed - set(groups.values()))):
                     draft.leave(f"group {group} depends on group {missing}, which has no tests", _MANIFEST)
-                row |= (
-                    {"needs": needs}
-                    if (needs := [other for other in groups if groups[other] in needed - {group}])
-                    else {}
-                )
+                if needs := [other for other in groups if groups[other] in needed - {group}]:
+                    row["needs"] = needs
         return groups
 
     def _add_test(self, testset: Element, number: int, test: Element, set_name: str) -> None:
@@ -167,7 +165,10 @@ class PolygonReader:
             cause = f"{name} uses {found}, so it would not make the same tests here"
             self._draft.leave(f"{cause}; they are kept as hand-made ones", _MANIFEST)
             return None
-        return {"generator": name} | ({"args": shlex.join(words[1:])} if words[1:] else {})
+        call = {"generator": name}
+        if words[1:]:
+            call["args"] = shlex.join(words[1:])
+        return call
 
     def _generator(self, typed: str) -> str | None:
         if typed not in self._generators:
@@ -181,30 +182,29 @@ class PolygonReader:
                             f"this generator is in {language}, so its tests are kept as hand-made ones", path
                         )
                     else:
-                        self._generators[typed] = self._bringer.place(files, main, "generators", stem)
+                        self._generators[typed] = self._importer.place(files, main, "generators", stem)
         return self._generators[typed]
 
     def _other_executables(self) -> None:
-        """Generators that no test uses are still of use to `bon stress`."""
+        """Import the generators that no test uses, since `bon stress` can use them."""
         for source in self._root.findall("files/executables/executable/source"):
-            if (
-                path := self._archive.find(self._path(source))
-            ) in self._archive.unread and b"registerGen" in self._archive.read(path):
+            path = self._archive.find(self._path(source))
+            if path in self._archive.unread and b"registerGen" in self._archive.read(path):
                 self._generator(posixpath.splitext(posixpath.basename(path))[0])
 
     def _judges(self) -> None:
         draft, interactor = self._draft, self._root.find("assets/interactor")
         if interactor is not None:
             files, main, path = self._program(interactor)
-            self._bringer.judge(files, main, "interactor", path)
-        for checker in self._root.findall("assets/checker")[:1]:
+            self._importer.judge(files, main, "interactor", path)
+        if (checker := self._root.find("assets/checker")) is not None:
             standard = re.fullmatch(r"std::(\w+)\.cpp", checker.get("name", ""))
             if standard and standard[1] in _STANDARD_CHECKERS and interactor is None:
                 draft.settings |= _STANDARD_CHECKERS[standard[1]]
                 self._archive.unread -= {each.get("path") for each in checker.findall("source")}
             else:
                 files, main, path = self._program(checker)
-                self._bringer.judge(files, main, "checker", path)
+                self._importer.judge(files, main, "checker", path)
                 if re.search(rb"\bquitp\s*\(", code_only(files[main])) and "full_score" not in draft.settings:
                     advice = "Set full_score, in problem.toml or for each set, to what a perfect output gets."
                     draft.leave("the checker gives points, and the package does not say out of how many", path, advice)
@@ -214,9 +214,11 @@ class PolygonReader:
             files, main, path = self._program(element)
             if language := unsupported(files, main):
                 self._draft.leave(f"this validator is in {language}", path)
-            elif (name := self._bringer.check(files, main)) and re.search(rb"\.\s*(group|testset)\s*\(", files[main]):
+            elif (name := self._importer.validator(files, main)) and re.search(
+                rb"\.\s*(group|testset)\s*\(", files[main]
+            ):
                 renamed = {each: shlex.join(["--group", group]) for each, group in groups.items() if each != group}
-                self._draft.take_check_args(name, renamed)
+                self._draft.take_validator_args(name, renamed)
             if tests := len(element.findall("testset/tests/test")):
                 self._draft.leave(f"bon has no place for the validator's own {count(tests, 'test')}", path)
 
@@ -227,24 +229,25 @@ class PolygonReader:
             if language := unsupported(files, main):
                 self._draft.leave(f"this solution is in {language}", path)
                 continue
-            name = self._bringer.solution(files, main, posixpath.splitext(main)[0], suffix, gets)
+            name = self._importer.solution(files, main, posixpath.splitext(main)[0], suffix, gets)
             if element.get("tag") == "main":
                 self._draft.settings["main"] = name
 
     def _statement(self) -> None:
         draft, archive = self._draft, self._archive
 
-        def english_first(path: str) -> list[Element]:
-            return sorted(self._root.findall(path), key=lambda each: each.get("language") != "english")
+        def in_english(path: str) -> Element | None:
+            """The English element, or failing that the first."""
+            return min(self._root.findall(path), key=lambda each: each.get("language") != "english", default=None)
 
-        for each in english_first("names/name")[:1]:
-            draft.settings["title"] = each.get("value", "")
-        for each in english_first("statements/statement[@type='application/pdf']")[:1]:
-            if name := archive.find(self._path(each)):
-                draft.write("statement.pdf", archive.raw_chunks(name))
-        for each in english_first("statements/statement[@type='application/x-tex']")[:1]:
-            folder = posixpath.dirname(self._path(each))
-            whole, parts = archive.find(self._path(each)), archive.find(f"{folder}/problem-properties.json")
+        if (title := in_english("names/name")) is not None:
+            draft.settings["title"] = title.get("value", "")
+        pdf = in_english("statements/statement[@type='application/pdf']")
+        if pdf is not None and (name := archive.find(self._path(pdf))):
+            draft.write("statement.pdf", archive.raw_chunks(name))
+        if (tex := in_english("statements/statement[@type='application/x-tex']")) is not None:
+            folder = posixpath.dirname(self._path(tex))
+            whole, parts = archive.find(self._path(tex)), archive.find(f"{folder}/problem-properties.json")
             text = archive.text(whole) if whole else ""
             try:
                 sections = json.loads(archive.text(parts)) if parts else {}

@@ -5,25 +5,19 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from problemsetting.packages.adapters import as_judge, as_testlib_validator
-from problemsetting.packages.contents import Contents, under
-from problemsetting.packages.finished import Finished, Names, Source, padded
-from problemsetting.packages.statement import SECTIONS, Statement, escape_tex
+from problemsetting.packages.export.adapters import as_judge, as_testlib_validator
+from problemsetting.packages.export.contents import Contents, padded, under
+from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.export.programs import SingleFileProgram
+from problemsetting.packages.export.statement import ExportStatement, escape_tex
+from problemsetting.packages.polygon_names import SECTIONS, TAGS
+from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.stages.report import Case
 from problemsetting.text import read_clean, to_bytes
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.references import code_only
 from problemsetting.toolchain.roles import Solution, Suffix
 
-TAGS = {
-    Suffix.AC: "accepted",
-    Suffix.WA: "wrong-answer",
-    Suffix.TLE: "time-limit-exceeded",
-    Suffix.MLE: "memory-limit-exceeded",
-    Suffix.RE: "failed",
-    Suffix.FAIL: "rejected",
-    Suffix.BRUTE: "time-limit-exceeded-or-accepted",
-}
 _TYPES = {"cpp": "cpp.gcc14-64-msys2-g++23", "c": "c.gcc", "python": "python.3", "java": "java21", "rust": "rust"}
 _STANDARD_CHECKERS = {"tokens": "std::wcmp.cpp"}
 _READS_STDIN = re.compile(rb"\b(?:cin|scanf|getchar|gets|stdin|input|fileinput|System\.in|Scanner|read|open)\b")
@@ -39,19 +33,19 @@ def _add(parent: Element, name: str, text: object = None, /, **attributes: objec
     return element
 
 
-async def polygon_package(problem: Finished) -> Contents:
+async def polygon_package(problem: ExportProblem) -> Contents:
     if any(map(problem.earns_in_part, problem.sets)):
         raise problem.refusal("a set that earns its points times its lowest score", "Export for kattis or cms.")
     if problem.context.problem.sets_itself(["output_limit"]):
         problem.leave_out("output_limit")
-    return await _Writer(problem).write()
+    return await _PolygonWriter(problem).write()
 
 
-class _Writer:
-    def __init__(self, problem: Finished) -> None:
+class _PolygonWriter:
+    def __init__(self, problem: ExportProblem) -> None:
         self._problem = problem
         self._files: Contents = {}
-        self._names = Names("checker", "interactor", "testlib", "check")
+        self._names = UniqueNames("checker", "interactor", "testlib", "check")
         self._generators: dict[str, str] = {}  # of those that Polygon can call, its name for each
         roles = problem.roles
         programs = (roles.checker, roles.interactor, *roles.checks, *problem.generators.values())
@@ -81,15 +75,16 @@ class _Writer:
         self._files[f"files/{name}"] = content
         _add(self._resources, "file", path=f"files/{name}", type=kind)
 
-    def _source(self, parent: Element, source: Source, folder: str = "files") -> None:
+    def _source(self, parent: Element, source: SingleFileProgram, folder: str = "files") -> None:
         if source.language not in _TYPES:
             raise self._problem.refusal(f"the language of {source.name}")
         self._files[f"{folder}/{source.name}"] = source.text
         _add(parent, "source", path=f"{folder}/{source.name}", type=_TYPES[source.language])
 
-    def _executable(self, source: Source, role: Element | None = None) -> None:
-        for parent in (_add(self._executables, "executable"), *([] if role is None else [role])):
-            self._source(parent, source)
+    def _executable(self, source: SingleFileProgram, role: Element | None = None) -> None:
+        self._source(_add(self._executables, "executable"), source)
+        if role is not None:
+            self._source(role, source)
 
     async def _add_generators(self) -> None:
         problem = self._problem
@@ -106,8 +101,11 @@ class _Writer:
                 self._generators[name] = source.name.rpartition(".")[0]
 
     def _command(self, case: Case) -> str | None:
-        name = case.call and not case.hand_made and self._generators.get(case.call.entry.generator or "")
-        if not (name and case.call) or self._problem.context.data.named_in(" ".join(case.call.args)):
+        """The command with which Polygon can make a test again, or None if it must keep the test as a manual one."""
+        if not case.call or case.hand_made:
+            return None
+        name = self._generators.get(case.call.entry.generator or "")
+        if not name or self._problem.context.data.named_in(" ".join(case.call.args)):
             return None
         plain = all(re.fullmatch(r"[\w=.,:+-]+", word, re.ASCII) for word in case.call.args)
         return " ".join([name, *case.call.args]) if plain else None
@@ -125,10 +123,21 @@ class _Writer:
             assert case.input and case.answer
             self._files |= {pattern % number: case.input, f"{pattern % number}.a": case.answer}
             command, name = self._command(case), case.id.set
-            points = float(problem.points(name) * (case is problem.sets[name][0])) if problem.has_points else None
-            note = (case.call and case.call.entry.note) or None
+            points = None
+            if problem.has_points:  # a set's first test carries all its points
+                points = float(problem.points(name)) if case is problem.sets[name][0] else 0.0
+            note = case.call.entry.note if case.call else None
             method, sample = "generated" if command else "manual", "true" if case.id.is_sample else None
-            _add(tests, "test", method=method, cmd=command, sample=sample, description=note, group=name, points=points)
+            _add(
+                tests,
+                "test",
+                method=method,
+                cmd=command,
+                sample=sample,
+                description=note or None,
+                group=name,
+                points=points,
+            )
         for name in problem.sets:
             points = float(problem.points(name)) if problem.has_points else None
             group = _add(
@@ -144,16 +153,17 @@ class _Writer:
         judges = await problem.judges(self._testlib)
         checker = as_judge(problem, judges["checker"]) if "checker" in judges else problem.comparer()
         standard = None if judges or settings.allowed_error else _STANDARD_CHECKERS.get(settings.compare)
-        self._executable(checker, element := _add(assets, "checker", name=standard, type="testlib"))
+        element = _add(assets, "checker", name=standard, type="testlib")
+        self._executable(checker, element)
         copy = "check." + checker.name.rpartition(".")[2]
         self._files[copy] = checker.text
         _add(element, "copy", path=copy)
         if "interactor" in judges:
             self._executable(as_judge(problem, judges["interactor"], interacts=True), _add(assets, "interactor"))
         validators = _add(assets, "validators")
-        for check in await problem.checks(self._names, self._testlib):
-            self._executable(as_testlib_validator(problem, check), _add(validators, "validator"))
-        solutions, names = _add(assets, "solutions"), Names()
+        for validator in await problem.validators(self._names, self._testlib):
+            self._executable(as_testlib_validator(problem, validator), _add(validators, "validator"))
+        solutions, names = _add(assets, "solutions"), UniqueNames()
         for solution in problem.roles.solutions:
             if solution.program.language_name not in _TYPES:
                 problem.leave_out(f"the language of {solution.name}", file=solution.program.label)
@@ -162,17 +172,19 @@ class _Writer:
             self._source(_add(solutions, "solution", tag=self._tag(solution)), source, "solutions")
 
     def _tag(self, solution: Solution) -> str:
-        """To Polygon a tag also rules out every other way to fail."""
+        """The tag that says what a solution should get. To Polygon a tag also rules out every other way to fail."""
         if solution is self._problem.roles.main:
             return "main"
         failures = set(self._problem.failures(solution, self._problem.report.tests))
         if solution.suffix is None:
-            return "do-not-run" if solution.passes is None else "rejected" if failures else "accepted"
+            if solution.passes is None:
+                return "do-not-run"
+            return "rejected" if failures else "accepted"
         expected = "TLE" if solution.suffix is Suffix.BRUTE else solution.suffix.upper()
         return TAGS[solution.suffix] if failures <= {expected} else "rejected"
 
     async def _statement(self, statements: Element) -> None:
-        problem, statement = self._problem, Statement(self._problem)
+        problem, statement = self._problem, ExportStatement(self._problem)
         store, sections = problem.context.engine.store, await statement.sections()
         limits = f"{{{problem.time_limit_ms / 1000:g} seconds}}{{{problem.settings.memory_limit} megabytes}}"
         tex = f"\\begin{{problem}}{{{escape_tex(problem.title)}}}{{standard input}}{{standard output}}{limits}\n\n"
@@ -186,7 +198,8 @@ class _Writer:
             examples += f"\\exmpfile{{{name}}}{{{name}.a}}%\n"
         parts = {name: f"\\{row[1]}\n{sections[name]}" for name, row in SECTIONS.items() if name in sections}
         notes = parts.pop("notes", "")
-        examples = examples and f"\\Examples\n\n\\begin{{example}}\n{examples}\\end{{example}}"
+        if examples:
+            examples = f"\\Examples\n\n\\begin{{example}}\n{examples}\\end{{example}}"
         tex += "\n\n".join(filter(None, (sections["legend"], *parts.values(), examples, notes, "\\end{problem}\n")))
         properties: dict[str, object] = {
             "name": problem.title,
@@ -211,5 +224,6 @@ class _Writer:
             type="application/x-tex",
         )
         if statement.own_pdf:
-            self._files[path := "statements/.pdf/english/problem.pdf"] = statement.own_pdf
+            path = "statements/.pdf/english/problem.pdf"
+            self._files[path] = statement.own_pdf
             _add(statements, "statement", language="english", path=path, type="application/pdf")

@@ -4,28 +4,43 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from problemsetting.packages.finished import Check, Finished, Source
-from problemsetting.packages.marks import Mark
+from problemsetting.packages.adapter_info import AdapterInfo
+from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
 from problemsetting.packages.one_file import template, with_prelude
 from problemsetting.toolchain.references import without_comments
 
 _SWITCHES = ("CHECKS_INPUT", "INTERACTS", "KATTIS", "FOR_CMS", "FULL_SCORE")
 
 
-def as_testlib_validator(problem: Finished, check: Check) -> Source:
-    says_wrong = re.search(rb"(?i)wrong", without_comments(check.source.text))
-    if not (check.says_42 or check.mark.args or check.mark.text or (says_wrong and not _is_testlib(check))):
-        return check.source
-    return _adapted(problem, check.source, check.mark, check.args, CHECKS_INPUT=1, KATTIS=check.says_42)
+def as_testlib_validator(problem: ExportProblem, validator: ExportValidator) -> SingleFileProgram:
+    """The validator as Polygon calls one. It gets an adapter only if it needs one."""
+    says_wrong = re.search(rb"(?i)wrong", without_comments(validator.source.text))
+    kattis = validator.protocol == "kattis"
+    if not (
+        kattis
+        or validator.adapter_info.args
+        or validator.adapter_info.text
+        or (says_wrong and not _is_testlib(validator))
+    ):
+        return validator.source
+    return _adapted(problem, validator.source, validator.adapter_info, validator.args, CHECKS_INPUT=1, KATTIS=kattis)
 
 
-def _is_testlib(check: Check) -> bool:
-    """Its messages go to stderr, where "wrong" means nothing."""
-    return b"registerValidation" in check.source.text and not re.search(rb"\b(cout|printf|puts)\b", check.source.text)
+def _is_testlib(validator: ExportValidator) -> bool:
+    """Whether it prints only through testlib, whose messages go to stderr, where "wrong" means nothing."""
+    return b"registerValidation" in validator.source.text and not re.search(
+        rb"\b(cout|printf|puts)\b", validator.source.text
+    )
 
 
-def as_judge(problem: Finished, source: Source, *, interacts: bool = False, for_cms: bool = False) -> Source:
-    """For Polygon it speaks testlib's protocol, with no scores."""
+def as_judge(
+    problem: ExportProblem, source: SingleFileProgram, *, interacts: bool = False, for_cms: bool = False
+) -> SingleFileProgram:
+    """A checker or an interactor as Polygon or CMS calls one.
+
+    For Polygon it speaks testlib's protocol, with no scores.
+    """
     settings = problem.settings
     kattis = settings.judge_protocol == "kattis" and bool(problem.roles.checker or problem.roles.interactor)
     if not (kattis or for_cms or problem.gives_scores):
@@ -35,18 +50,22 @@ def as_judge(problem: Finished, source: Source, *, interacts: bool = False, for_
     if len(args) > 1 or (len(full_scores) > 1 and problem.gives_scores):
         raise problem.refusal("judge_args or a full_score that differs from set to set")
     switches = {"INTERACTS": interacts, "KATTIS": kattis, "FOR_CMS": for_cms, "FULL_SCORE": max(full_scores)}
-    return _adapted(problem, source, problem.judge_mark(), {"": args.pop()}, **switches)
+    return _adapted(problem, source, problem.judge_adapter_info(), {"": args.pop()}, **switches)
 
 
 def _adapted(
-    problem: Finished, source: Source, mark: Mark, args: Mapping[str, tuple[str, ...]], **switches: float
-) -> Source:
+    problem: ExportProblem,
+    source: SingleFileProgram,
+    adapter_info: AdapterInfo,
+    args: Mapping[str, tuple[str, ...]],
+    **switches: float,
+) -> SingleFileProgram:
     values = {f"BON_{name}": float(switches.get(name, 0)) for name in _SWITCHES}
     # With no set named, the adapter takes the first row. The last set is usually the loosest.
     rows = dict(reversed(list(args.items())))
     if source.language == "python":
         lines = "".join(f"{name} = {value!a}\n" for name, value in {**values, "BON_ARGUMENTS": rows}.items())
-        prelude = mark.around(f"{lines}\n\n".encode() + template("adapter.py.in"), "#")
+        prelude = adapter_info.around(f"{lines}\n\n".encode() + template("adapter.py.in"), "#")
         return replace(source, text=with_prelude(source.text, prelude))
     if source.language not in ("c", "cpp"):
         what = f"the protocol of {source.name}, and bon can adapt only C, C++ and Python to its own"
@@ -54,7 +73,7 @@ def _adapted(
     table = "".join(f"{', '.join(map(_c_string, (name, *words)))}, 0, " for name, words in rows.items())
     lines = "".join(f"#define {name} {value:.17g}\n" for name, value in values.items())
     lines += f"static const char *bon_arguments[] = {{{table}0}};\n"
-    return replace(source, text=mark.around(lines.encode() + template("adapter.h"), "//") + source.text)
+    return replace(source, text=adapter_info.around(lines.encode() + template("adapter.h"), "//") + source.text)
 
 
 def _c_string(text: str) -> str:

@@ -36,7 +36,7 @@ class _File(NamedTuple):
 
 
 class Archive:
-    """Files are known by their names from the package's root. It remembers which have been read."""
+    """The files of a package, by their names from its root. It remembers which have been read."""
 
     def __init__(self, path: Path, closing: ExitStack) -> None:
         self.path = path
@@ -73,7 +73,10 @@ class Archive:
         return f"{self.path.as_posix()}/{self._root}{name}".rstrip("/")
 
     def find(self, name: str) -> str | None:
-        """As Windows would, where many packages are made."""
+        """The name under which a file is stored.
+
+        Letter case is ignored, as on Windows, where many packages are made.
+        """
         name = self._inside(name)
         return name if name in self._files else self._by_lower.get(name.lower())
 
@@ -87,7 +90,7 @@ class Archive:
         return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
 
     def pass_over(self, pattern: str) -> None:
-        """These files are not worth a mention."""
+        """Count the files that match as read, so that the import does not list them as left out."""
         self.unread = {name for name in self.unread if not re.search(pattern, name)}
 
     def raw_chunks(self, name: str) -> Iterator[bytes]:
@@ -101,12 +104,13 @@ class Archive:
                 chunk = b"\n"
                 for chunk in iter(partial(stream.read, CHUNK_BYTES), b""):
                     yield chunk
-                self.unended.update([name] * (not chunk.endswith((b"\n", b"\n\0"))))
+                if not chunk.endswith((b"\n", b"\n\0")):
+                    self.unended.add(name)
         except _DAMAGE as error:
             raise self.fault(f"the zip cannot be unpacked: {error}", name, help="Get a fresh copy.") from None
 
     def fingerprint(self, name: str) -> bytes:
-        """Equal for equal files. Links to one file share its reading."""
+        """A digest of a file's bytes. Links to one file share its reading."""
         if (file := self._files[name]) not in self._fingerprints:
             self._room += file.size  # nothing is written
             digest = hashlib.sha256()
@@ -182,7 +186,10 @@ class Archive:
                 del self._files[name]
 
     def _follow_links(self) -> None:
-        """A link may lead to a folder or to another link, so this goes on while it finds more."""
+        """Give each linked file its link's name too.
+
+        A link may lead to a folder or to another link, so this goes on while it finds more.
+        """
         for _ in range(_MAX_DEPTH):
             self._sorted, before = sorted(self._files), len(self._files)
             for link, target in self._links.items():

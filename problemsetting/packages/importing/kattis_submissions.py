@@ -1,13 +1,13 @@
-"""Bring a Kattis package's submissions, each with the suffix that says what its authors expect."""
+"""Import a Kattis package's submissions, each with the suffix that says what its authors expect."""
 
 import re
 from fnmatch import fnmatchcase
 
 from problemsetting.model.languages import BUILT_IN, language_of
-from problemsetting.packages.bringing import Bringer, main_of, unsupported
-from problemsetting.packages.draft import Draft
-from problemsetting.packages.kattis_programs import Packed, programs_in, sources_in, stem_of
-from problemsetting.packages.kattis_tables import read_yaml
+from problemsetting.packages.importing.draft import ImportDraft
+from problemsetting.packages.importing.kattis_programs import KattisProgram, programs_in, sources_in, stem_of
+from problemsetting.packages.importing.kattis_yaml import read_yaml
+from problemsetting.packages.importing.programs import ProgramImporter, main_of, unsupported
 from problemsetting.toolchain.roles import Suffix, suffix_of
 
 _FOLDERS = {
@@ -29,17 +29,17 @@ _DOMJUDGE = {
 _USE_PYPY = ("Kattis runs Python under PyPy. For times like its own:", "[languages.python]", 'compiler = "pypy3"')
 
 
-class Submissions:
-    def __init__(self, draft: Draft, bringer: Bringer, *, has_own_grader: bool) -> None:
-        self._draft, self._archive, self._bringer = draft, draft.archive, bringer
+class SubmissionImporter:
+    def __init__(self, draft: ImportDraft, importer: ProgramImporter, *, has_own_grader: bool) -> None:
+        self._draft, self._archive, self._importer = draft, draft.archive, importer
         self._has_own_grader = has_own_grader
         self._expectations = read_yaml(self._archive, "submissions/submissions.yaml")
 
-    def bring(self) -> None:
+    def import_all(self) -> None:
         draft, paths = self._draft, (name.split("/") for name in self._archive.below("submissions"))
         folders = dict.fromkeys(parts[1] for parts in paths if len(parts) > 2)
-        packed = (each for folder in folders for each in programs_in(self._archive, f"submissions/{folder}"))
-        accepted = [name for name in map(self._bring_one, packed) if name and suffix_of(name) is Suffix.AC]
+        programs = (each for folder in folders for each in programs_in(self._archive, f"submissions/{folder}"))
+        accepted = [name for name in map(self._import_one, programs) if name and suffix_of(name) is Suffix.AC]
         if accepted:
             draft.settings["main"] = min(
                 accepted, key=lambda name: (language_of(name, BUILT_IN) not in ("c", "cpp"), name)
@@ -47,33 +47,37 @@ class Submissions:
         if any(name.endswith(".py") for name in accepted) and not draft.from_bon:
             draft.comments += _USE_PYPY
 
-    def _bring_one(self, packed: Packed) -> str | None:
-        main = main_of(packed.files)
-        if foreign := unsupported(packed.files, main):
-            self._draft.leave(f"this solution is in {foreign}", packed.path)
+    def _import_one(self, program: KattisProgram) -> str | None:
+        main = main_of(program.files)
+        if foreign := unsupported(program.files, main):
+            self._draft.leave(f"this solution is in {foreign}", program.path)
             return None
         assert main
-        expectation, language = self._expectation(packed, packed.files[main]), language_of(main, BUILT_IN)
+        expectation, language = self._expectation(program, program.files[main]), language_of(main, BUILT_IN)
         own_folder = f"include/{'python3' if language == 'python' else language}"
         included = sources_in(self._archive, own_folder) or sources_in(self._archive, "include/default")
-        files = {**packed.files, **included}
+        files = {**program.files, **included}
         if language in ("c", "cpp"):
             main = main_of(files) or main
         elif any(stem_of(name).lower() == "main" for name in included):
-            self._draft.leave("include/ starts this solution through a main file of its own", packed.path)
+            self._draft.leave("include/ starts this solution through a main file of its own", program.path)
             return None
-        return self._bringer.solution(files, main, packed.stem, *expectation, link_all=True)
+        return self._importer.solution(files, main, program.stem, *expectation, link_all=True)
 
-    def _expectation(self, packed: Packed, source: bytes) -> tuple[Suffix | None, list[str]]:
-        """The suffix, and the other verdicts that meet it."""
-        relative = packed.path.removeprefix("submissions/")
+    def _expectation(self, program: KattisProgram, source: bytes) -> tuple[Suffix | None, list[str]]:
+        """What a submission is expected to get: its suffix, and the other verdicts that meet it."""
+        relative = program.path.removeprefix("submissions/")
         folder = relative.partition("/")[0]
         if folder == "partially_accepted" and self._has_own_grader:
             return None, []  # what it lacks may show only in the grader's score
         suffix, stated = _FOLDERS.get(folder), re.search(rb"@EXPECTED_RESULTS@:([\w, -]+)", source)
         words = re.findall(r"[\w-]+", stated[1].decode().upper()) if stated else []
         permitted = [_DOMJUDGE.get(word, "WA") for word in words]
-        required = permitted if permitted and "AC" not in permitted else ["RTE"] * (suffix is Suffix.RE)
+        required = []
+        if permitted and "AC" not in permitted:
+            required = permitted
+        elif suffix is Suffix.RE:
+            required = ["RTE"]
         for pattern in map(str, self._expectations.values):
             if any(fnmatchcase(f"{relative}/", f"{each.rstrip('/')}/*") for each in _alternatives(pattern)):
                 row = self._expectations.table(pattern)
@@ -90,7 +94,7 @@ class Submissions:
 
 
 def _alternatives(pattern: str) -> list[str]:
-    """`a{b,c}` is `ab` or `ac`."""
+    """Expand the braces in a pattern: `a{b,c}` is `ab` or `ac`."""
     found = re.search(r"\{([^{}]*)\}", pattern)
     if not found or pattern.count("{") > 4:
         return [pattern]

@@ -4,16 +4,18 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from problemsetting.packages.archive import Archive
-from problemsetting.packages.bringing import Files, is_source, main_of
-from problemsetting.packages.marks import Mark, unwrap
+from problemsetting.packages.adapter_info import AdapterInfo, unwrap
+from problemsetting.packages.importing.archive import Archive
+from problemsetting.packages.importing.programs import Files, is_source, main_of
 from problemsetting.toolchain.roles import is_leftover
 
 _NO_PROGRAM = re.compile(r"(?i)\.(bin|out|h|hpp|md|txt|yaml)$")
 
 
 @dataclass(frozen=True)
-class Packed:
+class KattisProgram:
+    """A program in a Kattis package: one file, or the sources in a folder."""
+
     path: str
     files: Files
 
@@ -22,14 +24,18 @@ class Packed:
         return stem_of(self.path)
 
     @property
-    def mark(self) -> Mark | None:
-        """Only what bon exported has one."""
+    def adapter_info(self) -> AdapterInfo | None:
+        """What the "bon adapter" line of its `run` script records. Only what bon exported has one."""
         return unwrap(self.files.get("run", b""))[0]
 
     @property
     def main(self) -> str | None:
-        """A `run` script that does more than start the program could change what its exit code means."""
-        script = b"" if self.mark else self.files.get("run", b"")
+        """The file that the program starts in.
+
+        That is `run` if the script does more than start the program, since it could then change what the exit code
+        means.
+        """
+        script = b"" if self.adapter_info else self.files.get("run", b"")
         lines = [line for line in script.splitlines() if line.strip() and not re.match(rb"\s*(#|set -|cd )", line)]
         return main_of(self.files) if len(lines) <= 1 and not re.search(rb"[;|<>]|&&", b"".join(lines)) else "run"
 
@@ -44,13 +50,13 @@ def sources_in(archive: Archive, folder: str) -> dict[str, bytes]:
     return {name.removeprefix(f"{folder}/"): archive.read(name) for name in names}
 
 
-def programs_in(archive: Archive, folder: str) -> list[Packed]:
-    programs: dict[str, Packed] = {}
+def programs_in(archive: Archive, folder: str) -> list[KattisProgram]:
+    programs: dict[str, KattisProgram] = {}
     for name in archive.below(folder):
         first, slash, _ = name.removeprefix(f"{folder}/").partition("/")
         path = f"{folder}/{first}"
         if slash and path not in programs:
-            programs[path] = Packed(path, sources_in(archive, path))
+            programs[path] = KattisProgram(path, sources_in(archive, path))
         elif not (slash or is_leftover(first) or _NO_PROGRAM.search(first)):
-            programs[path] = Packed(path, {first: archive.read(name)})
+            programs[path] = KattisProgram(path, {first: archive.read(name)})
     return list(programs.values())

@@ -1,4 +1,4 @@
-"""Walk a format and fill it with values. Generating and shrinking differ only in where the values come from."""
+"""Build an input's values by walking its format. Generating and shrinking differ only in where the values come from."""
 
 from typing import Any, Protocol
 
@@ -7,24 +7,24 @@ from problemsetting.jen.expression import Number, Scope
 from problemsetting.jen.shape import MAX_VALUES, Block, Group
 
 
-class Source(Protocol):
-    """The values of one occurrence of a group."""
+class ValueSource(Protocol):
+    """Supplies the values of one occurrence of a group."""
 
     def columns(self, group: Group, count: int, scope: Scope) -> dict[int, list[Any]]:
-        """Of the steady variables."""
+        """A whole column for each steady variable, by its place."""
 
     def value(self, group: Group, place: int, row: int, scope: Scope) -> Any:
-        """Of a variable whose bounds change from row to row."""
+        """One value of a variable whose bounds change from row to row."""
 
-    def inner(self, place: int, row: int) -> "Source": ...
+    def inner(self, place: int, row: int) -> "ValueSource": ...
 
 
-class Filler:
+class BlockBuilder:
     def __init__(self) -> None:
         self._scope: dict[str, Number] = {}
         self._values = 0
 
-    def fill(self, group: Group, source: Source) -> Block:
+    def build(self, group: Group, source: ValueSource) -> Block:
         scope = self._scope
         count = group.repetitions(scope)
         self._values += count * max(1, len(group.variables))
@@ -42,7 +42,7 @@ class Filler:
             scope[group.index] = row + 1
             for place in places:
                 if place in groups:
-                    columns[place].append(self.fill(groups[place], source.inner(place, row)))
+                    columns[place].append(self.build(groups[place], source.inner(place, row)))
                     continue
                 if place not in steady:
                     columns[place].append(source.value(group, place, row, scope))
@@ -51,6 +51,8 @@ class Filler:
 
 
 def remember_last_row(group: Group, block: Block, scope: dict[str, Number]) -> None:
-    """After its group, a variable stands for its last value."""
-    for place, variable in group.variables.items() if block.count else ():
+    """Put a table's last row in scope: after its group, a variable stands for its last value."""
+    if not block.count:
+        return
+    for place, variable in group.variables.items():
         scope[variable.name] = variable.number(block.columns[place][-1])

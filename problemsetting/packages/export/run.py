@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from problemsetting.diagnostics import some
-from problemsetting.packages.contents import Contents, is_zip, refuse_to_overwrite, under, write_package
-from problemsetting.packages.finished import Finished
-from problemsetting.packages.to_cms import cms_package
-from problemsetting.packages.to_kattis import kattis_package, short_name
-from problemsetting.packages.to_polygon import polygon_package
+from problemsetting.packages.export.cms import cms_package
+from problemsetting.packages.export.contents import Contents, is_zip, refuse_to_overwrite, under, write_package
+from problemsetting.packages.export.kattis import kattis_package, short_name
+from problemsetting.packages.export.polygon import polygon_package
+from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.stages.context import Context, name_tests
 from problemsetting.stages.options import Options, Stage
 from problemsetting.stages.pipeline import run_stages
@@ -16,7 +16,7 @@ from problemsetting.toolchain.program import Program
 
 # The input stage is left out, since it would replace an edited test. Missing and outdated tests are made all the same.
 EXPORT_OPTIONS = Options(frozenset(Stage) - {Stage.INPUTS}, ignore=("differs-from-descriptor",))
-_WRITERS: dict[str, Callable[[Finished], Awaitable[Contents]]] = {
+_WRITERS: dict[str, Callable[[ExportProblem], Awaitable[Contents]]] = {
     "polygon": polygon_package,
     "kattis": kattis_package,
     "kattis-2025": kattis_package,
@@ -26,7 +26,7 @@ _WRITERS: dict[str, Callable[[Finished], Awaitable[Contents]]] = {
 
 
 async def export_problem(context: Context, format: str, target: Path) -> bool:
-    """Returns whether the package was written."""
+    """Run the stages and write the package to `target`. Returns whether it was written."""
     refuse_to_overwrite(target, context.engine)
     await run_stages(context)
     if edited := context.report.differing:
@@ -37,7 +37,7 @@ async def export_problem(context: Context, format: str, target: Path) -> bool:
         context.tell("error", "cannot-export", "there is no main solution", help="Add solutions/NAME-ac.cpp.")
     if context.report.has_errors:
         return False
-    problem = Finished(context, format)
+    problem = ExportProblem(context, format)
     _refuse_what_none_can_express(problem)
     problem.warn_of_languages()
     for generator in (each for each in problem.generators.values() if isinstance(each, Program)):
@@ -57,7 +57,7 @@ async def export_problem(context: Context, format: str, target: Path) -> bool:
     return True
 
 
-def _refuse_what_none_can_express(problem: Finished) -> None:
+def _refuse_what_none_can_express(problem: ExportProblem) -> None:
     for name, row in problem.settings.sets.items():
         if row.points and name not in problem.sets:
             raise problem.refusal(f"points for set {name}, which has no tests")

@@ -1,4 +1,4 @@
-"""What a group's values must meet together: distinct, sorted, a sum, a graph."""
+"""The constraints that a group's values must meet together: distinct, sorted, a sum, a graph."""
 
 import itertools
 import math
@@ -34,7 +34,7 @@ def sort_keys(variable: Variable, values: list[Any]) -> list[Any]:
 
 
 def faults(group: Group, block: Block, scope: Scope) -> Iterator[tuple[int, str]]:
-    """Each with its row. Single values are taken to be within their bounds."""
+    """The constraints that a block breaks, each with its row. Single values are taken to be within their bounds."""
     for place, variable in group.steady.items():
         name, values = variable.name, block.columns[place]
         if variable.distinct and (row := _first_repeat(values)) is not None:

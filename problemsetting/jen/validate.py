@@ -1,14 +1,14 @@
-"""Hold an input to a format, byte for byte, and note which bounds it reaches."""
+"""Validate an input against a format, byte for byte, and note which bounds it reaches."""
 
 import re
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from problemsetting.jen.demands import column_bounds, faults
+from problemsetting.jen.block_builder import remember_last_row
+from problemsetting.jen.constraints import column_bounds, faults
 from problemsetting.jen.errors import ImpossibleError
 from problemsetting.jen.expression import Number
-from problemsetting.jen.filling import remember_last_row
 from problemsetting.jen.render import row_patterns, table_text
 from problemsetting.jen.shape import Block, Format, Gap, Group, Variable
 
@@ -31,9 +31,9 @@ class Reached:
     at_max: bool = False
 
 
-def check(format: Format, text: str) -> dict[str, Reached]:
-    """Raises InvalidError. `text` is clean."""
-    reader = _Reader(text)
+def validate(format: Format, text: str) -> dict[str, Reached]:
+    """Validate a clean text, and return the bounds that each variable reaches. Raises InvalidError."""
+    reader = _InputReader(text)
     try:
         reader.group(format.root)
     except ImpossibleError as error:
@@ -42,7 +42,7 @@ def check(format: Format, text: str) -> dict[str, Reached]:
     return reader.reached
 
 
-class _Reader:
+class _InputReader:
     def __init__(self, text: str) -> None:
         self._text, self.at = text, 0
         self._gap = ""
@@ -67,7 +67,10 @@ class _Reader:
             self._empty_at = self.at
 
     def _whole_table(self, group: Group, count: int) -> bool:
-        """Read loosely and write again: if that gives the same text, all is well. If not, nothing is consumed."""
+        """Validate a table of ints at once, which is faster than row by row.
+
+        It reads loosely and writes again: if that gives the same text, all is well. If not, nothing is consumed.
+        """
         variables, start = group.variables, self.at
         if self._gap or any(each.kind != "int" for each in variables.values()) or count > len(self._text):
             return False
@@ -102,20 +105,22 @@ class _Reader:
             if row > len(self._text):  # rows that can be empty must not make a short input take long
                 raise self._unexpected(f"{count:,} repetitions")
             scope[group.index] = row + 1
-            for piece in group.delimiter if row else ():
-                self._literal(piece)
-            starts.append(self.at + len(self._gap) * (not self._at_line_start()))
+            if row:
+                for piece in group.delimiter:
+                    self._literal(piece)
+            starts.append(self.at + len(self._pending_gap()))
             for place, item in enumerate(group.items):
                 if isinstance(item, str):
                     self._literal(item)
                 elif isinstance(item, Group):
                     self.group(item)
                 else:
-                    follows = (*group.items[place + 1 :], *group.delimiter, *group.items[: bool(group.key)], "\n")[0]
-                    value = self._value(item, steady.get(place) or item.bounds(scope), not isinstance(follows, str))
+                    bounds = steady.get(place) or item.bounds(scope)
+                    value = self._value(item, bounds, _touches_next(group, place))
                     block.columns[place].append(value)
                     scope[item.name] = item.number(value)
-        for row, cause in faults(group, block, before):
+        if fault := next(faults(group, block, before), None):
+            row, cause = fault
             raise InvalidError(cause, starts[row] if starts else start)
 
     def _value(self, variable: Variable, ends: tuple[int, int], touches_next: bool) -> Any:
@@ -124,12 +129,15 @@ class _Reader:
             return self._string(variable, low, high, touches_next)
         self._close_gap()
         # With nothing between two numbers, only their width tells where the first one ends.
-        stop = self.at + len(variable.bound_text(high)) + text.startswith("-", self.at) if touches_next else len(text)
-        found = (
-            variable.word.match(text, self.at)
-            if variable.words
-            else (_REAL if variable.kind == "float" else _NUMBER).match(text, self.at, stop)
-        )
+        stop = len(text)
+        if touches_next:
+            stop = self.at + len(variable.bound_text(high))
+            if text.startswith("-", self.at):
+                stop += 1
+        if variable.words:
+            found = variable.word.match(text, self.at)
+        else:
+            found = (_REAL if variable.kind == "float" else _NUMBER).match(text, self.at, stop)
         if not found:
             raise self._unexpected(
                 f"{name}, one of {', '.join(variable.words[:8])}" if variable.words else f"{name}, a number"
@@ -162,7 +170,7 @@ class _Reader:
         return value
 
     def _string(self, variable: Variable, low: int, high: int, touches_next: bool) -> str:
-        gap = self._gap * (not self._at_line_start())
+        gap = self._pending_gap()
         if low or (self._text.startswith(gap, self.at) and variable.word.match(self._text, self.at + len(gap))):
             self._close_gap()
         start = self.at
@@ -195,6 +203,10 @@ class _Reader:
     def _at_line_start(self) -> bool:
         return self.at == 0 or self._text[self.at - 1] == "\n"
 
+    def _pending_gap(self) -> str:
+        """The spaces that must come before the next value. There are none at the start of a line."""
+        return "" if self._at_line_start() else self._gap
+
     def _close_gap(self) -> None:
         gap, self._gap = self._gap, ""
         if gap and not self._at_line_start():
@@ -221,3 +233,12 @@ def _name(text: str) -> str:
     return {"": "the end of the input", "\n": "the end of the line", " ": "a space", "\t": "a tab"}.get(
         text, f'"{text}"'
     )
+
+
+def _touches_next(group: Group, place: int) -> bool:
+    """Whether another value may follow the item at `place` with no text between them."""
+    if place + 1 < len(group.items):
+        return not isinstance(group.items[place + 1], str)
+    if group.delimiter or not group.key:  # the root group has no key, and is not repeated
+        return False
+    return not isinstance(group.items[0], str)

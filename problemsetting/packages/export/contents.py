@@ -8,6 +8,9 @@ import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
@@ -34,7 +37,10 @@ def is_zip(target: Path) -> bool:
 
 
 def refuse_to_overwrite(target: Path, engine: Engine) -> None:
-    """Only an earlier export is replaced, and only if nothing in it has changed since."""
+    """Raise if the export would destroy the user's files.
+
+    Only an earlier export is replaced, and only if nothing in it has changed since.
+    """
     if blocker := next((each for each in target.parents if each.is_file()), None):
         raise BonError("usage", f"{blocker} is a file, not a folder", help="Name another path with -o.")
     if not os.path.lexists(target):
@@ -110,3 +116,11 @@ def _write_folder(contents: Contents, folder: Path, store: Store) -> None:
             (folder / name).write_bytes(content)
         if isinstance(content, Runnable):
             (folder / name).chmod(0o755)
+
+
+def padded(number: int, total: int) -> str:
+    return f"{number:0{max(2, len(str(total)))}}"
+
+
+def as_yaml(table: dict[str, Any]) -> bytes:
+    return yaml.safe_dump(table, sort_keys=False, allow_unicode=True, width=1000).encode()

@@ -6,44 +6,52 @@ import posixpath
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from problemsetting.packages.draft import Draft
-from problemsetting.packages.kattis_tables import Table, read_yaml
+from problemsetting.packages.importing.draft import ImportDraft
+from problemsetting.packages.importing.kattis_yaml import YamlTable, read_yaml
 
 _NOT_TESTS = ("invalid_input", "invalid_inputs", "invalid_answer", "invalid_output", "valid_output", "bad", "fuzz")
 
 
-class Test(NamedTuple):
+class KattisTest(NamedTuple):
     path: str  # without .in
-    config: Table
+    config: YamlTable
 
 
 @dataclass(eq=False)
-class Subtask:
+class KattisSubtask:
     path: str  # from data/
-    tests: list[Test]
+    tests: list[KattisTest]
     points: float | None = None
-    needs: list["Subtask"] = field(default_factory=list)
+    needs: list["KattisSubtask"] = field(default_factory=list)
     scored_by_judge: bool = False
 
 
 @dataclass
-class _Group:
+class _TestGroup:
     path: str
-    config: Table
-    items: list["Test | _Group"]
+    config: YamlTable
+    items: list["KattisTest | _TestGroup"]
 
-    def tests(self) -> list[Test]:
-        return [test for item in self.items for test in ([item] if isinstance(item, Test) else item.tests())]
+    def tests(self) -> list[KattisTest]:
+        tests = []
+        for item in self.items:
+            if isinstance(item, KattisTest):
+                tests.append(item)
+            else:
+                tests += item.tests()
+        return tests
 
 
-class Groups:
-    def __init__(self, draft: Draft, *, legacy: bool, judge_scores: bool) -> None:
+class GroupReader:
+    """Reads the tree under data/ and flattens it into subtasks."""
+
+    def __init__(self, draft: ImportDraft, *, legacy: bool, judge_scores: bool) -> None:
         self._draft, self._archive, self._legacy, self._judge_scores = draft, draft.archive, legacy, judge_scores
         self.has_own_grader = False
-        self._root = self._scan("data", Table(self._archive, "", {}))
-        self._required: dict[Subtask, list[str]] = {}
+        self._root = self._scan("data", YamlTable(self._archive, "", {}))
+        self._required: dict[KattisSubtask, list[str]] = {}
 
-    def _scan(self, path: str, inherited: Table) -> _Group:
+    def _scan(self, path: str, inherited: YamlTable) -> _TestGroup:
         archive = self._archive
         config = read_yaml(archive, f"{path}/testdata.yaml").over(read_yaml(archive, f"{path}/test_group.yaml"))
         passed_on = (
@@ -51,7 +59,7 @@ class Groups:
             if self._legacy
             else {key: each for key, each in inherited.values.items() if str(key).endswith("_args")}
         )
-        config = config.over(Table(archive, inherited.file, passed_on))
+        config = config.over(YamlTable(archive, inherited.file, passed_on))
         inside = {}
         for name in archive.below(path):
             first, slash, _ = name.removeprefix(f"{path}/").partition("/")
@@ -67,26 +75,29 @@ class Groups:
             ):
                 raise archive.fault("this answer has no input", name)
         items = (
-            self._scan(f"{path}/{name}", config) if is_folder else Test(f"{path}/{name[:-3]}", config)
+            self._scan(f"{path}/{name}", config) if is_folder else KattisTest(f"{path}/{name[:-3]}", config)
             for name, is_folder in sorted(inside.items(), key=lambda pair: pair[0].removesuffix(".in"))
         )
-        return _Group(path, config, [item for item in items if isinstance(item, Test) or item.items])
+        return _TestGroup(path, config, [item for item in items if isinstance(item, KattisTest) or item.items])
 
-    def pass_fail(self) -> list[Subtask]:
-        """A set for each folder."""
-        folders: dict[str, list[Test]] = {}
+    def pass_fail(self) -> list[KattisSubtask]:
+        """The sets of a problem without points: one for each folder."""
+        folders: dict[str, list[KattisTest]] = {}
         for test in self._root.tests():
             folder = posixpath.dirname(test.path)
             folders.setdefault("data/sample" if folder.startswith("data/sample/") else folder, []).append(test)
-        return [Subtask(folder, tests) for folder, tests in folders.items()]
+        return [KattisSubtask(folder, tests) for folder, tests in folders.items()]
 
-    def scoring(self) -> list[Subtask]:
-        subtasks: list[Subtask] = []
+    def scoring(self) -> list[KattisSubtask]:
+        """The sets of a problem with points, each with what it is worth and which others it needs."""
+        subtasks: list[KattisSubtask] = []
         ignores_sample = not self._legacy or "ignore_sample" in self._root.config.words("grader_flags")
-        for group in (item for item in self._root.items if isinstance(item, _Group)):
+        for group in (item for item in self._root.items if isinstance(item, _TestGroup)):
             if group.path == "data/sample":
-                points = sum(each.points or 0 for each in (() if ignores_sample else self._legacy_subtasks(group)))
-                subtasks.append(Subtask(group.path, group.tests(), points or None))
+                points = 0.0
+                if not ignores_sample:
+                    points = sum(each.points or 0 for each in self._legacy_subtasks(group))
+                subtasks.append(KattisSubtask(group.path, group.tests(), points or None))
                 continue
             found = self._legacy_subtasks(group) if self._legacy else self._subtasks(group, 100)
             if not ignores_sample and self._root.config.text("on_reject", "break") == "break":
@@ -102,53 +113,60 @@ class Groups:
             self._repeats_to_needs(subtasks)
         return subtasks
 
-    def _legacy_subtasks(self, group: _Group) -> list[Subtask]:
+    def _legacy_subtasks(self, group: _TestGroup) -> list[KattisSubtask]:
         config = group.config
         mode = next(
             (flag for flag in reversed(config.words("grader_flags")) if flag in ("sum", "avg", "min", "max")), "sum"
         )
-        top = Table(self._archive, config.file, {"range": (config.words("range") or ["inf"])[-1]}).number("range", 0)
+        top = YamlTable(self._archive, config.file, {"range": (config.words("range") or ["inf"])[-1]}).number(
+            "range", 0
+        )
         if config.text("grading") == "custom":
             self.has_own_grader = True
             advice = (
                 "A set earns all its points if every test is accepted. To scale by the judge's score, set full_score."
             )
             self._draft.leave("bon cannot run a custom grader", "graders", advice)
-            return [Subtask(group.path, group.tests(), top if math.isfinite(top) else 1)]
+            return [KattisSubtask(group.path, group.tests(), top if math.isfinite(top) else 1)]
         if mode == "max" or config.number("reject_score", 0):
             self._draft.leave("bon has no max or reject_score, so this group scores as its lowest test", config.file)
         if mode in ("min", "max"):
             points = min(test.config.number("accept_score", 1) for test in group.tests())
             by_judge = self._judge_scores and math.isfinite(top)
-            return [Subtask(group.path, group.tests(), top if by_judge else points, scored_by_judge=by_judge)]
-        subtasks: list[Subtask] = []
+            return [KattisSubtask(group.path, group.tests(), top if by_judge else points, scored_by_judge=by_judge)]
+        subtasks: list[KattisSubtask] = []
         for item in group.items:
-            found = self._legacy_subtasks(item) if isinstance(item, _Group) else [self._alone(item, group, top)]
+            found = self._legacy_subtasks(item) if isinstance(item, _TestGroup) else [self._alone(item, group, top)]
             for each in found:
                 each.points = (each.points or 0) / (len(group.items) if mode == "avg" else 1)
-                each.needs += subtasks[-1:] * (config.text("on_reject", "break") == "break")
+                if config.text("on_reject", "break") == "break" and subtasks:
+                    each.needs.append(subtasks[-1])
             subtasks += found
         return subtasks
 
-    def _alone(self, test: Test, group: _Group, top: float) -> Subtask:
+    def _alone(self, test: KattisTest, group: _TestGroup, top: float) -> KattisSubtask:
         if not self._judge_scores:
-            return Subtask(test.path, [test], test.config.number("accept_score", 1))
+            return KattisSubtask(test.path, [test], test.config.number("accept_score", 1))
         self._draft.leave(
             "the judge gives scores, and the package does not say out of how many",
             group.config.file,
             "Check points and full_score in problem.toml.",
         )
-        return Subtask(test.path, [test], top / len(group.items) if math.isfinite(top) else 1, scored_by_judge=True)
+        return KattisSubtask(
+            test.path, [test], top / len(group.items) if math.isfinite(top) else 1, scored_by_judge=True
+        )
 
-    def _subtasks(self, group: _Group, share: float) -> list[Subtask]:
+    def _subtasks(self, group: _TestGroup, share: float) -> list[KattisSubtask]:
         config = group.config
         if config.text("max_score") == "unbounded":
             self._draft.leave("bon has no unbounded scores, so this group has no points", config.file)
-            return [Subtask(group.path, group.tests())]
+            return [KattisSubtask(group.path, group.tests())]
         points = config.number("max_score", share)
         mode = config.text("score_aggregation", "sum" if group.path == "data/secret" else "pass-fail")
         if mode == "sum":
-            inner = [item for item in group.items if isinstance(item, _Group) and (group.path == "data/secret")]
+            inner = []
+            if group.path == "data/secret":
+                inner = [item for item in group.items if isinstance(item, _TestGroup)]
             stated = [
                 item.config.number("max_score", 0)
                 for item in inner
@@ -158,16 +176,19 @@ class Groups:
             found = [each for item in inner for each in self._subtasks(item, rest)]
             tests = group.tests()
             found = found or [
-                Subtask(test.path, [test], points / len(tests), scored_by_judge=self._judge_scores) for test in tests
+                KattisSubtask(test.path, [test], points / len(tests), scored_by_judge=self._judge_scores)
+                for test in tests
             ]
         else:
-            found = [Subtask(group.path, group.tests(), points, scored_by_judge=self._judge_scores and mode == "min")]
+            found = [
+                KattisSubtask(group.path, group.tests(), points, scored_by_judge=self._judge_scores and mode == "min")
+            ]
         for each in found:
             self._required[each] = [*self._required.get(each, ()), *config.words("require_pass")]
         return found
 
-    def _repeats_to_needs(self, subtasks: list[Subtask]) -> None:
-        """A group that repeats all of another's tests needs it. So they are stored and run once."""
+    def _repeats_to_needs(self, subtasks: list[KattisSubtask]) -> None:
+        """Make a group that repeats all of another's tests need it instead, so they are stored and run once."""
         keys = {
             test.path: self._identity(test)
             for each in subtasks
@@ -184,13 +205,13 @@ class Groups:
                 subtask.tests = own
                 subtask.needs += (other for other in inside if other not in subtask.needs)
 
-    def _reaches(self, start: Subtask, goal: Subtask) -> bool:
+    def _reaches(self, start: KattisSubtask, goal: KattisSubtask) -> bool:
         seen = [start]
         for each in seen:
             seen += (other for other in each.needs if other not in seen)
         return goal in seen
 
-    def _identity(self, test: Test) -> str:
+    def _identity(self, test: KattisTest) -> str:
         digest = hashlib.sha256(test.config.arguments("output_validator_flags").encode())
         for name in filter(None, map(self._archive.find, (f"{test.path}.in", f"{test.path}.ans"))):
             digest.update(self._archive.fingerprint(name))

@@ -4,28 +4,19 @@ import io
 import re
 import shutil
 import textwrap
-from collections.abc import Callable
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import Executable, Step
-from problemsetting.packages.contents import Contents
-from problemsetting.packages.finished import Finished
+from problemsetting.packages.export.contents import Contents
+from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.polygon_names import SECTIONS
+from problemsetting.packages.tex import PICTURES, with_inputs
 from problemsetting.text import excerpt, read_text, to_bytes
 from problemsetting.toolchain.tools import BUILD_LIMITS
 
-PICTURES = (".png", ".jpg", ".jpeg", ".pdf", ".svg", ".gif", ".eps")
-# Polygon's name for each section: its usual heading, the command of Polygon's style, and other headings.
-SECTIONS = {
-    "input": ("Input", "InputFile", "Input format"),
-    "output": ("Output", "OutputFile", "Output format"),
-    "interaction": ("Interaction", "Interaction", "Interaction protocol"),
-    "scoring": ("Scoring", "Scoring", "Subtasks"),
-    "notes": ("Notes", "Note", "Explanation"),
-}
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _HEADING = re.compile(r"^\\(?:sub)*section\*?\{([^{}]*)\}(?:\\label\{[^{}]*\})?", re.MULTILINE)
-_INPUT = re.compile(r"(?<!\\)%.*|\\(?:input|include)\{(\w[\w./-]*)\}")
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 # What pandoc's own template defines and a judge's does not.
 _PLAINER_TEX = (
@@ -44,22 +35,8 @@ def escape_tex(text: str) -> str:
     return re.sub(r"[\\~^#$%&_{}]", lambda found: _ESCAPES.get(found[0], f"\\{found[0]}"), text)
 
 
-def with_inputs(tex: str, read: Callable[[str], str | None]) -> str:
-    """Writes in the files that it pulls in, each once."""
-    seen: set[str] = set()
-
-    def pulled(found: re.Match[str]) -> str:
-        name = found[1] and found[1].removesuffix(".tex") + ".tex"
-        if not name or name in seen or len(seen) > 100 or (text := read(name)) is None:
-            return found[0]
-        seen.add(name)
-        return _INPUT.sub(pulled, text)
-
-    return _INPUT.sub(pulled, tex)
-
-
-class Statement:
-    def __init__(self, problem: Finished) -> None:
+class ExportStatement:
+    def __init__(self, problem: ExportProblem) -> None:
         self._problem, self._context = problem, problem.context
         self._path = problem.context.problem.statement
         self.kind = self._path.suffix.lower() if self._path else ""
@@ -79,7 +56,7 @@ class Statement:
 
     @property
     def body(self) -> str:
-        """Without its title, which every format keeps apart."""
+        """The statement's text without its title, which every format keeps apart."""
         if self.kind == ".tex":
             text = re.sub(r"(?s)\A.*\\begin\{document\}|\\end\{(?:document|problem)\}.*", "", self._text)
             text = re.sub(rf"\\problemname{_BRACED}|\\begin\{{problem\}}(?:{_BRACED})*", "", text)
@@ -89,7 +66,7 @@ class Statement:
         return re.sub(r"\A\s*# .*\n+", "", self._text) if self.kind == ".md" else self._text
 
     def pictures(self) -> Contents:
-        """Those that it names, if they are in the problem's folder."""
+        """The pictures that the statement names, if they are in the problem's folder."""
         folder, found = self._context.problem.folder.resolve(), Contents()
         for word in sorted(set(re.findall(r"[{(]([\w][\w./ -]{0,200}?)(?=[})]| \")", self._text))):
             for name in (word, *(word + ending for ending in PICTURES)):
@@ -115,7 +92,7 @@ class Statement:
         return re.sub(r"(?m)^(?:\\#)+ +(.*)", r"\\section*{\1}", tex)
 
     async def sections(self) -> dict[str, str]:
-        """By Polygon's names. Any other section stays within the one before it."""
+        """The TeX in sections, by Polygon's names. Any other section stays within the one before it."""
         known = {heading.lower(): name for name, headings in SECTIONS.items() for heading in headings}
         sections, name = {"legend": ""}, "legend"
         for place, piece in enumerate(_HEADING.split(await self.tex())):
@@ -126,7 +103,7 @@ class Statement:
         return {name: text.strip() for name, text in sections.items()}
 
     def plain_pdf(self) -> bytes:
-        """Typesetting would need a TeX installation, so this is the text as it was written."""
+        """A PDF of the statement's text as it was written. Typesetting it would need a TeX installation."""
         import pydyf
 
         if self._path:

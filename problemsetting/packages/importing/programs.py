@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 
 from problemsetting.model.languages import BUILT_IN, Language, language_of
 from problemsetting.model.workspace import Workspace
-from problemsetting.packages.draft import Draft
-from problemsetting.packages.finished import Names
-from problemsetting.packages.marks import Mark, unwrap
+from problemsetting.packages.adapter_info import AdapterInfo, unwrap
+from problemsetting.packages.importing.draft import ImportDraft
 from problemsetting.packages.one_file import one_file
+from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.resources import TESTLIB
 from problemsetting.text import read_clean
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
@@ -38,7 +38,7 @@ def main_of(files: Files) -> str | None:
 
 
 def unsupported(files: Files, main: str | None) -> str:
-    """Its language, if bon cannot run it."""
+    """The name of the program's language if bon cannot run it, and otherwise an empty string."""
     if main is None or not language_of(main, BUILT_IN):
         return PurePosixPath(main or next(iter(files), "")).suffix or "an unknown language"
     if main.endswith(".py") and _PYTHON_2.search(re.sub(rb'(?s)""".*?"""|\'\'\'.*?\'\'\'', b"", files[main])):
@@ -46,10 +46,12 @@ def unsupported(files: Files, main: str | None) -> str:
     return ""
 
 
-class Bringer:
-    def __init__(self, draft: Draft) -> None:
+class ProgramImporter:
+    """Writes solutions, validators, generators and judges into the draft, each under a free name."""
+
+    def __init__(self, draft: ImportDraft) -> None:
         self._draft = draft
-        self._names: dict[str, Names] = {}
+        self._names: dict[str, UniqueNames] = {}
 
     def solution(
         self,
@@ -61,7 +63,10 @@ class Bringer:
         *,
         link_all: bool = False,
     ) -> str:
-        """A suffix that the name already has is kept if it agrees with the package."""
+        """Import a solution and return its name.
+
+        A suffix that the name already has is kept if it agrees with the package.
+        """
         if found := re.fullmatch(rf"(?i)(.+)[-_]({'|'.join(Suffix)})", stem):
             own = Suffix(found[2].lower())
             agrees = (
@@ -70,7 +75,9 @@ class Bringer:
                 or (own is Suffix.BRUTE and suffix in (Suffix.AC, Suffix.TLE, Suffix.RE, Suffix.FAIL))
             )
             if own is suffix or (agrees and self._draft.from_bon):
-                stem, gets, suffix = found[1], gets if own is suffix else (), own
+                if own is not suffix:
+                    gets = ()
+                stem, suffix = found[1], own
             elif suffix is None:
                 stem = f"{found[1]}_{found[2]}"
         name = self.place(files, main, "solutions", f"{stem}-{suffix}" if suffix else stem, link_all=link_all)
@@ -79,22 +86,25 @@ class Bringer:
             self._draft.settings.setdefault("solutions", {})[name] = {"gets": list(gets)}
         return name
 
-    def check(self, files: Files, main: str, mark: Mark | None = None, *, link_all: bool = False) -> str | None:
-        """Returns its name, or None if bon wrote it only because a package must have one."""
+    def validator(
+        self, files: Files, main: str, adapter_info: AdapterInfo | None = None, *, link_all: bool = False
+    ) -> str | None:
+        """Import a validator and return its name, or None if bon wrote it only because a package must have one."""
         inner, source = unwrap(files[main])
-        mark, files = mark or inner or Mark(), {**files, main: source}
-        if mark.made_by_bon:
+        adapter_info, files = adapter_info or inner or AdapterInfo(), {**files, main: source}
+        if adapter_info.made_by_bon:
             return None
-        stem, ending = posixpath.splitext(posixpath.basename(mark.name or main))
-        if mark.text and ending.lower() in (".toml", ".ctd"):
+        stem, ending = posixpath.splitext(posixpath.basename(adapter_info.name or main))
+        if adapter_info.text and ending.lower() in (".toml", ".ctd"):
             name = self._unique("checkers", stem, ending.lower())
-            self._draft.write(f"checkers/{name}", [mark.text.encode("utf-8", "replace")])
+            self._draft.write(f"checkers/{name}", [adapter_info.text.encode("utf-8", "replace")])
         else:
             name = self.place(files, main, "checkers", stem, link_all=link_all)
-        self._draft.take_check_args(name, mark.args)
+        self._draft.take_validator_args(name, adapter_info.args)
         return name
 
     def judge(self, files: Files, main: str | None, role: str, origin: str, *, link_all: bool = False) -> None:
+        """Import a checker or an interactor. One that bon cannot run leaves a .todo file in its place."""
         if language := unsupported(files, main):
             # Without it every verdict could be wrong, so its place holds a file that stops bon from judging.
             advice = f"bon refuses to judge until you replace judge/{role}.todo with a {role} that it can run."
@@ -102,14 +112,17 @@ class Bringer:
             self._draft.write(f"judge/{role}.todo", [files.get(main or "", b"")])
             return
         assert main
-        mark, source = unwrap(files[main])
-        if mark:
-            self._draft.take_judge_mark(mark)
-        if not (mark and mark.made_by_bon):
+        adapter_info, source = unwrap(files[main])
+        if adapter_info:
+            self._draft.take_judge_settings(adapter_info)
+        if not (adapter_info and adapter_info.made_by_bon):
             self.place({**files, main: source}, main, "judge", role, link_all=link_all)
 
     def place(self, files: Files, main: str, folder: str, stem: str, *, link_all: bool = False) -> str:
-        """Of `files`, it takes those that `main` uses; with `link_all`, every C or C++ source too."""
+        """Write a program into `folder` and return its name.
+
+        Of `files`, it takes those that `main` uses; with `link_all`, every C or C++ source too.
+        """
         stage = self._draft.scratch / "program"
         shutil.rmtree(stage, ignore_errors=True)
         for name, text in files.items():
@@ -117,19 +130,18 @@ class Bringer:
             (stage / name).write_bytes(text)
         program = _load(stage, main)
         language = program.language_name
-        units = [
-            name for name in files if link_all and language in ("c", "cpp") and language_of(name, BUILT_IN) == language
-        ]
+        units = []
+        if link_all and language in ("c", "cpp"):
+            units = [name for name in files if language_of(name, BUILT_IN) == language]
         unlinked = [
             name
             for name in units
             if stage / name not in program.read_from and not has_entry_point(files[name], language)
         ]
         if unlinked:
-            (stage / (main := f"all-of-{program.path.name}")).write_text(
-                "".join(f'#include "{name}"\n' for name in (*unlinked, program.path.relative_to(stage).as_posix())),
-                "utf-8",
-            )
+            main = f"all-of-{program.path.name}"
+            included = [*unlinked, program.path.relative_to(stage).as_posix()]
+            (stage / main).write_text("".join(f'#include "{name}"\n' for name in included), "utf-8")
             program = _load(stage, main)
         if any(not path.is_relative_to(stage) for path in program.read_from - {TESTLIB}):
             raise self._draft.archive.fault(f"{program.name} includes a file outside the package")
@@ -161,7 +173,7 @@ class Bringer:
         return not target.exists() or (target.is_file() and target.read_bytes() == text)
 
     def _unique(self, folder: str, stem: str, ending: str) -> str:
-        names = self._names.setdefault(folder + ending, Names())
+        names = self._names.setdefault(folder + ending, UniqueNames())
         name = names.like(stem) + ending
         return self._unique(folder, stem, ending) if (self._draft.folder / folder / name).exists() else name
 

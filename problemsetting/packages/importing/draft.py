@@ -14,9 +14,9 @@ from problemsetting.diagnostics import BonError, Diagnostic, some
 from problemsetting.model.descriptor import MAX_TESTS
 from problemsetting.model.descriptor_reader import is_set_name, read_entries
 from problemsetting.model.settings_reader import read_table
-from problemsetting.packages.archive import Archive
-from problemsetting.packages.marks import COMPARISON, Mark
-from problemsetting.packages.statement import PICTURES, with_inputs
+from problemsetting.packages.adapter_info import COMPARISON, AdapterInfo
+from problemsetting.packages.importing.archive import Archive
+from problemsetting.packages.tex import PICTURES, with_inputs
 from problemsetting.stages.record import HAND_MADE, RECORD_NAME, Rows, format_record
 from problemsetting.text import shorten
 
@@ -24,13 +24,15 @@ _OF_A_JUDGE = ("judge_args", "full_score")
 
 
 def _tidy(value: Any) -> Any:
-    """8, not 8.0."""
+    """Turn whole floats into ints, so that problem.toml says 8 and not 8.0."""
     if isinstance(value, dict):
         return {key: _tidy(each) for key, each in value.items()}
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
-class Draft:
+class ImportDraft:
+    """The settings, tests and diagnostics that a package's reader collects. `finish` writes the settings out."""
+
     folder: Path
 
     def __init__(self, archive: Archive, scratch: Path) -> None:
@@ -48,8 +50,10 @@ class Draft:
         self.tests = self.solutions = 0
 
     def leave(self, what: str, name: str = "", help: str = "") -> None:
+        """Warn, once, that something in the package is not imported."""
         found = Diagnostic("warning", "not-imported", what, file=self.archive.label(name), help=help)
-        self.diagnostics += [found] * (found not in self.diagnostics)
+        if found not in self.diagnostics:
+            self.diagnostics.append(found)
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -57,12 +61,19 @@ class Draft:
             file.writelines(chunks)
 
     def set_name(self, wanted: str, key: str | None = None) -> str:
-        """The same `key` gets the same name, and no two keys get names that a file system would confuse."""
-        if (key := wanted if key is None else key) not in self._set_names:
+        """A valid name for a set.
+
+        The same `key` gets the same name, and no two keys get names that a file system would confuse.
+        """
+        if key is None:
+            key = wanted
+        if key not in self._set_names:
             name = stem = re.sub(r'[/\\:*?"<>|\x00-\x1f\ud800-\udfff]', "_", wanted).strip(". ")[:50] or "1"
             taken = {each.lower() for each in self._set_names.values()}
-            for number in range(2, len(taken) + 2):
-                name = f"{stem}-{number}" if name.lower() in taken else name
+            number = 1
+            while name.lower() in taken:
+                number += 1
+                name = f"{stem}-{number}"
             assert is_set_name(name)
             self._set_names[key] = name
         return self._set_names[key]
@@ -75,13 +86,19 @@ class Draft:
     def add_test(
         self, set_name: str, given: str | None, answer: str | None, note: str, call: Mapping[str, Any] | None = None
     ) -> None:
-        """`given` and `answer` are files of the package. With no `call` the test is a hand-made one."""
+        """Add a test to a set.
+
+        `given` and `answer` are files of the package. With no `call` the test is a hand-made one.
+        """
         self.tests += 1
         if self.tests > MAX_TESTS:
             raise BonError("too-large", f"a problem can have at most {MAX_TESTS:,} tests", file=self.archive.label(""))
         entries = self.sets.setdefault(set_name, [])
         number, note = len(entries) + 1, shorten(" ".join(note.split()), 300)
-        entries.append(dict(call or {"premade": {"start": number, "end": number}}) | ({"note": note} if note else {}))
+        entry = dict(call or {"premade": {"start": number, "end": number}})
+        if note:
+            entry["note"] = note
+        entries.append(entry)
         self._inputs.add(given)
         if given and call:
             self._rows[f"{set_name}/{number}.in"] = HAND_MADE
@@ -89,23 +106,30 @@ class Draft:
             if name and given:
                 self.write(f"io/{set_name}/{number}.{ending}", self.archive.chunks(name))
 
-    def take_check_args(self, check: str, args: Mapping[str, str]) -> None:
+    def take_validator_args(self, validator: str, args: Mapping[str, str]) -> None:
         for name, words in args.items():
             if words and name in self.sets:
-                self.row(name).setdefault("check_args", {})[check] = words
+                self.row(name).setdefault("check_args", {})[validator] = words
 
-    def take_judge_mark(self, mark: Mark) -> None:
-        """Only these keys: a package must not set the commands that bon runs."""
-        keys = COMPARISON if mark.made_by_bon else ("judge_protocol", *_OF_A_JUDGE)
-        self.settings |= {key: mark.settings[key] for key in keys if key in mark.settings}
-        rows = mark.settings.get("sets")
-        for name, row in rows.items() if isinstance(rows, dict) else ():
+    def take_judge_settings(self, adapter_info: AdapterInfo) -> None:
+        """Restore the judge's settings from its adapter.
+
+        Only known keys are taken: a package must not set the commands that bon runs.
+        """
+        keys = COMPARISON if adapter_info.made_by_bon else ("judge_protocol", *_OF_A_JUDGE)
+        self.settings |= {key: adapter_info.settings[key] for key in keys if key in adapter_info.settings}
+        rows = adapter_info.settings.get("sets")
+        if not isinstance(rows, dict):
+            return
+        for name, row in rows.items():
             if name in self.sets and isinstance(row, dict):
                 self.row(name).update({key: row[key] for key in _OF_A_JUDGE if key in row})
 
     def take_tex(self, text: str, folder: str) -> None:
         def read(name: str) -> str | None:
-            found = ".." not in name and self.archive.find(f"{folder}/{name}")
+            if ".." in name:
+                return None
+            found = self.archive.find(f"{folder}/{name}")
             return self.archive.text(found) if found else None
 
         self.write("statement.tex", [with_inputs(text, read).encode("utf-8", "replace")])
@@ -135,7 +159,8 @@ class Draft:
         }
         try:
             settings = tomli_w.dumps(_tidy(self.settings | {key: table for key, table in tables.items() if table}))
-            settings += "".join(f"\n# {line}" for line in self.comments) + "\n" * bool(self.comments)
+            if self.comments:
+                settings += "".join(f"\n# {line}" for line in self.comments) + "\n"
             read_table(settings, "")
             descriptor = self._descriptor()
             read_entries(descriptor, "")

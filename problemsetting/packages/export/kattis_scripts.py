@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 
-from problemsetting.packages.contents import Contents, Runnable
-from problemsetting.packages.finished import Check, Finished, Source
-from problemsetting.packages.marks import Mark
+from problemsetting.packages.adapter_info import AdapterInfo
+from problemsetting.packages.export.contents import Contents, Runnable
+from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
 from problemsetting.packages.one_file import template
 
 # How to build each language, and how to run it.
@@ -19,18 +20,28 @@ _COMMANDS = {
 }
 
 
-def check_folder(problem: Finished, check: Check, groups: Mapping[str, str]) -> Contents:
-    """`groups` are the sets' names in the package. The script is told one as `--group NAME`."""
-    cases = _case("$2", {groups[name]: shlex.join(["set", "--", *words]) for name, words in check.args.items()})
-    body = f"valid_code={42 if check.says_42 else 0}\n{cases}".encode() + template("check.sh")
-    mark = replace(check.mark, sets={group: name for name, group in groups.items()})
-    return _folder(problem, {"check": check.source}, mark, body)
+def validator_folder(problem: ExportProblem, validator: ExportValidator, groups: Mapping[str, str]) -> Contents:
+    """The folder of an input validator.
+
+    `groups` are the sets' names in the package. The script is told one as `--group NAME`.
+    """
+    cases = _case("$2", {groups[name]: shlex.join(["set", "--", *words]) for name, words in validator.args.items()})
+    valid_code = 42 if validator.protocol == "kattis" else 0
+    body = f"valid_code={valid_code}\n{cases}".encode() + template("check.sh")
+    adapter_info = replace(validator.adapter_info, sets={group: name for name, group in groups.items()})
+    return _folder(problem, {"check": validator.source}, adapter_info, body)
 
 
 def judge_folder(
-    problem: Finished, judges: Mapping[str, Source], groups: Mapping[str, str], scoring: Mapping[str, tuple[str, float]]
+    problem: ExportProblem,
+    judges: Mapping[str, SingleFileProgram],
+    groups: Mapping[str, str],
+    scoring: Mapping[str, tuple[str, float]],
 ) -> Contents:
-    """`scoring` has, by set, the file that a score goes to and what a whole one is. The script is told the group."""
+    """The folder of the output validator.
+
+    `scoring` has, by set, the file that a score goes to and what a whole one is. The script is told the group.
+    """
     settings, rows = problem.settings, {}
     for name, group in groups.items():
         file, worth = scoring.get(name, ("", 0))
@@ -40,22 +51,24 @@ def judge_folder(
         calls = [f'kattis {role} "$@"' for role in judges]
     else:
         calls = ["testlib interactor" if "interactor" in judges else 'cat > "$work/output"']
-        calls += ["testlib checker > /dev/null"] * ("checker" in judges or not judges)
+        if "checker" in judges or not judges:
+            calls.append("testlib checker > /dev/null")
     body = f"input=$1 answer=$2 feedback=$3\n{_case('$4', rows)}\n".encode() + template("judge.sh")
     body += "\n".join(["", *calls, "accept 1\n"]).encode()
-    return _folder(problem, judges or {"checker": problem.comparer()}, problem.judge_mark(), body)
+    return _folder(problem, judges or {"checker": problem.comparer()}, problem.judge_adapter_info(), body)
 
 
 def _case(word: str, rows: Mapping[str, str]) -> str:
-    """The last row is also for a caller that names no group."""
-    *others, last = rows.items()
-    lines = [
-        f"    {group}) {row} ;;\n" for group, row in (*(each for each in others if each[1] != last[1]), ("*", last[1]))
-    ]
+    """A shell `case` that runs a group's row. The last row is also for a caller that names no group."""
+    *_, default = rows.values()
+    lines = [f"    {group}) {row} ;;\n" for group, row in rows.items() if row != default]
+    lines.append(f"    *) {default} ;;\n")
     return f"case {word} in\n{''.join(lines)}esac\n"
 
 
-def _folder(problem: Finished, programs: Mapping[str, Source], mark: Mark, body: bytes) -> Contents:
+def _folder(
+    problem: ExportProblem, programs: Mapping[str, SingleFileProgram], adapter_info: AdapterInfo, body: bytes
+) -> Contents:
     files: Contents = {}
     build, functions = "#!/bin/sh\nset -e\n", ""
     for role, source in programs.items():
@@ -63,6 +76,6 @@ def _folder(problem: Finished, programs: Mapping[str, Source], mark: Mark, body:
             raise problem.refusal(f"how to build {source.name}", "Write it in C, C++, Python, Java or Rust.")
         to_build, to_run = (each.format(source.name.rpartition(".")[0]) for each in _COMMANDS[source.language])
         build, functions = f"{build}{to_build}\n", f'{functions}{role}() {{ {to_run} "$@"; }}\n'
-        files |= {source.name: source.text} | ({"testlib.h": source.testlib} if source.testlib else {})
-    run = b"#!/bin/sh\n" + mark.line("#") + f'here=$(dirname "$0")\n{functions}'.encode() + body
+        files |= source.files()
+    run = b"#!/bin/sh\n" + adapter_info.line("#") + f'here=$(dirname "$0")\n{functions}'.encode() + body
     return files | {"build": Runnable(build.encode()), "run": Runnable(run)}

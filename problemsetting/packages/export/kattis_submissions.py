@@ -2,17 +2,18 @@
 
 from typing import Any
 
-from problemsetting.packages.contents import Contents
-from problemsetting.packages.finished import Finished, Names
+from problemsetting.packages.export.contents import Contents
+from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.stages.report import Verdict
 from problemsetting.toolchain.roles import Solution, Suffix
 
 _FOLDERS = {Verdict.WA: "wrong_answer", Verdict.TLE: "time_limit_exceeded"}
 
 
-async def submissions(problem: Finished, *, legacy: bool) -> tuple[Contents, dict[str, Any]]:
-    """The files, and what submissions.yaml says of them."""
-    files, names, expectations = Contents(), Names(), {}
+async def submissions(problem: ExportProblem, *, legacy: bool) -> tuple[Contents, dict[str, Any]]:
+    """The files of submissions/, and what submissions.yaml says of them."""
+    files, names, expectations = Contents(), UniqueNames(), {}
     for solution in problem.roles.solutions:
         source = await problem.source(solution.program, names.like(solution.program.path.stem))
         folder = _legacy_folder(problem, solution) if legacy else _folder(problem, solution)
@@ -27,7 +28,7 @@ async def submissions(problem: Finished, *, legacy: bool) -> tuple[Contents, dic
     return files, expectations
 
 
-def _folder(problem: Finished, solution: Solution) -> str:
+def _folder(problem: ExportProblem, solution: Solution) -> str:
     folders = {_FOLDERS.get(each, "run_time_error") for each in problem.failures(solution, problem.report.tests)}
     if not folders:
         return "accepted"
@@ -36,7 +37,7 @@ def _folder(problem: Finished, solution: Solution) -> str:
     return folders.pop() if len(folders) == 1 and solution.suffix not in (None, Suffix.FAIL) else "rejected"
 
 
-def _legacy_folder(problem: Finished, solution: Solution) -> str:
+def _legacy_folder(problem: ExportProblem, solution: Solution) -> str:
     report, cases = problem.report.solutions[solution.name], problem.report.tests
     if problem.has_points:
         if not problem.failures(solution, cases):

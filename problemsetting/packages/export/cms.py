@@ -1,27 +1,27 @@
 """Write a task in the italy_yaml format of CMS."""
 
-from problemsetting.packages.adapters import as_judge
-from problemsetting.packages.contents import Contents, Runnable, under
-from problemsetting.packages.finished import Finished, Names
-from problemsetting.packages.statement import Statement
-from problemsetting.packages.to_kattis import as_yaml
+from problemsetting.packages.export.adapters import as_judge
+from problemsetting.packages.export.contents import Contents, Runnable, as_yaml, under
+from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.export.statement import ExportStatement
+from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.process.machine import IS_LINUX
 from problemsetting.stages.report import Case
 from problemsetting.toolchain.program import Program
 
 
-async def cms_package(problem: Finished) -> Contents:
+async def cms_package(problem: ExportProblem) -> Contents:
     if problem.roles.interactor:
         raise problem.refusal(
             "an interactor: it wants a manager, and a stub in each language", file=problem.roles.interactor.label
         )
     if problem.context.problem.sets_itself(["output_limit"]):
         problem.leave_out("output_limit")
-    subtasks, statement = _subtasks(problem), Statement(problem)
+    subtasks, statement = _subtasks(problem), ExportStatement(problem)
     cases = [case for _, listed in subtasks for case in listed]
     samples = dict.fromkeys(case for case in problem.report.tests if case.id.is_sample)
     task = {
-        "name": Names().like(problem.context.problem.name),
+        "name": UniqueNames().like(problem.context.problem.name),
         "title": problem.title,
         "time_limit": problem.time_limit_ms / 1000,
         "memory_limit": problem.settings.memory_limit,
@@ -44,27 +44,26 @@ async def cms_package(problem: Finished) -> Contents:
             assert case.input and case.answer
             files |= {f"{folders[0]}/input{number}.txt": case.input, f"{folders[1]}/output{number}.txt": case.answer}
     files |= under("gen", await problem.generator_files() | _gen_file(subtasks))
-    for check in await problem.checks(Names()):
-        files |= under(
-            "gen/checks",
-            {check.source.name: check.source.text}
-            | ({"testlib.h": check.source.testlib} if check.source.testlib else {}),
-        )
-    names = Names("grader", "stub")  # CMS would compile a file of such a name into each submission
+    for validator in await problem.validators(UniqueNames()):
+        files |= under("gen/checks", validator.source.files())
+    names = UniqueNames("grader", "stub")  # CMS would compile a file of such a name into each submission
     for solution in problem.roles.solutions:
         source = await problem.source(solution.program, names.like(solution.program.path.stem))
         files[f"sol/{source.name}"] = source.text
     return files | under("check", await _checker(problem))
 
 
-def _subtasks(problem: Finished) -> list[tuple[float, list[Case]]]:
-    """CMS has no dependencies, so a needed set's tests come again. With no points, all tests are one subtask."""
+def _subtasks(problem: ExportProblem) -> list[tuple[float, list[Case]]]:
+    """Each subtask's points and tests.
+
+    CMS has no dependencies, so a needed set's tests come again. With no points, all tests are one subtask.
+    """
     if not problem.has_points:
         return [(100, problem.report.tests)]
     subtasks = []
     for name in problem.sets:
         points = problem.points(name)
-        names = [*(problem.needed(name) if points else ()), name]
+        names = [*problem.needed(name), name] if points else [name]
         subtasks.append(
             (int(points) if points == int(points) else points, [case for each in names for case in problem.sets[each]])
         )
@@ -72,7 +71,10 @@ def _subtasks(problem: Finished) -> list[tuple[float, list[Case]]]:
 
 
 def _gen_file(subtasks: list[tuple[float, list[Case]]]) -> dict[str, bytes]:
-    """Older versions of CMS read subtasks only from here. It takes whole points that add up to 100."""
+    """The GEN file, the only place where older versions of CMS read subtasks.
+
+    It takes whole points that add up to 100, and is otherwise left out.
+    """
     if sum(points for points, _ in subtasks) != 100 or not all(isinstance(points, int) for points, _ in subtasks):
         return {}
     lines, first = [], 0
@@ -82,12 +84,12 @@ def _gen_file(subtasks: list[tuple[float, list[Case]]]) -> dict[str, bytes]:
     return {"GEN": "\n".join([*lines, ""]).encode()}
 
 
-async def _checker(problem: Finished) -> Contents:
+async def _checker(problem: ExportProblem) -> Contents:
     settings = problem.settings
     if not problem.roles.checker and settings.compare == "lines" and not settings.allowed_error:
         return {}  # that is how CMS compares
     source = as_judge(problem, (await problem.judges()).get("checker") or problem.comparer(), for_cms=True)
-    files: Contents = {source.name: source.text, **({"testlib.h": source.testlib} if source.testlib else {})}
+    files = Contents(source.files())
     if source.language == "python":
         return files | {"checker": Runnable(b"#!/usr/bin/env python3\n" + source.text)}
     if not IS_LINUX:

@@ -2,18 +2,20 @@
 
 import re
 import shlex
-import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
 from problemsetting.model.languages import BUILT_IN
-from problemsetting.model.toml_lines import parse_toml
-from problemsetting.packages.marks import Mark, comparer
-from problemsetting.packages.one_file import one_file, template, with_modules
-from problemsetting.resources import PACKAGE
+from problemsetting.model.settings import Protocol
+from problemsetting.packages.adapter_info import AdapterInfo
+from problemsetting.packages.export.comparer import comparer
+from problemsetting.packages.export.format_validators import checktestdata_validator, jen_validator
+from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
+from problemsetting.packages.one_file import one_file
+from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.stages.check_runs import own_arguments, with_group
 from problemsetting.stages.context import Context
 from problemsetting.stages.report import Case, Verdict
@@ -29,46 +31,9 @@ _GIVES_SCORES = re.compile(rb"\b(?:quitp|_pc)\s*\(|[\"'](?:points|partially corr
 _HARMLESS_FLAG = re.compile(r"-([DIWOg]|w$|std=|lm$|static$|pipe$)|[^-]")
 
 
-@dataclass(frozen=True)
-class Source:
-    """A program as one file."""
+class ExportProblem:
+    """What each format's writer reads: the problem's sets, limits and verdicts, and its programs as single files."""
 
-    name: str
-    text: bytes
-    language: str
-    testlib: bytes | None = None  # the header that must be beside it
-
-
-@dataclass(frozen=True)
-class Check:
-    source: Source
-    args: dict[str, tuple[str, ...]]  # for every set
-    says_42: bool
-    mark: Mark
-
-
-class Names:
-    """Hands out names that any file system and any judge takes, each once."""
-
-    def __init__(self, *taken: str) -> None:
-        self._taken = set(taken)
-
-    def like(self, wanted: str) -> str:
-        plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode()
-        name = stem = re.sub(r"[^\w.-]+", "_", plain).strip("_.-")[:100] or "x"
-        number = 1
-        while (key := re.sub(r"\W", "_", name.lower())) in self._taken:
-            number += 1
-            name = f"{number}_{stem}"
-        self._taken.add(key)
-        return name
-
-
-def padded(number: int, total: int) -> str:
-    return f"{number:0{max(2, len(str(total)))}}"
-
-
-class Finished:
     def __init__(self, context: Context, format: str) -> None:
         self.context, self.format = context, format
         self.settings, self.report, self.roles = context.settings, context.report, context.roles
@@ -107,17 +72,22 @@ class Finished:
         verdicts = (self.report.solutions[solution.name].tests[case.id].verdict for case in cases)
         return [verdict for verdict in verdicts if verdict not in (Verdict.AC, Verdict.SKIP)]
 
-    async def source(self, program: Program, stem: str, testlib: bytes | None = None) -> Source:
-        """`testlib` is the header that the package has for it."""
+    async def source(self, program: Program, stem: str, testlib: bytes | None = None) -> SingleFileProgram:
+        """Join a program into one file, and make sure that it still compiles.
+
+        `testlib` is the header that the package has for it.
+        """
         name, text = one_file(program, stem, testlib)
-        source = Source(name, text, program.language_name, testlib if program.testlib == testlib else None)
+        source = SingleFileProgram(name, text, program.language_name, testlib if program.testlib == testlib else None)
         if len(program.own_sources()) > 1 or program.outside:
             await self.compile(source, program)
         return source
 
-    async def compile(self, source: Source, like: Program, *flags: str) -> bytes:
-        """Builds it with nothing of the workspace in reach. Returns the binary, if there is one."""
-        files = {source.name: source.text} | ({f"{TESTLIB_FOLDER}/testlib.h": source.testlib} if source.testlib else {})
+    async def compile(self, source: SingleFileProgram, like: Program, *flags: str) -> bytes:
+        """Build a joined program with nothing of the workspace in reach. Returns the binary, if there is one."""
+        files = {source.name: source.text}
+        if source.testlib:
+            files[f"{TESTLIB_FOLDER}/testlib.h"] = source.testlib
         kept = tuple(flag for flag in like.flags if flag.startswith(("-std=", "-l")))
         alone = replace(like, files=files, main=source.name, units=(source.name,), flags=(*kept, *flags), outside={})
         try:
@@ -130,27 +100,29 @@ class Finished:
             ) from None
         return b"".join(map(self.context.engine.store.read, built.executable.files.values()))
 
-    async def checks(self, names: Names, testlib: bytes | None = None) -> list[Check]:
-        return [await self._check(each, names.like(each.path.stem), testlib) for each in self.roles.checks]
+    async def validators(self, names: UniqueNames, testlib: bytes | None = None) -> list[ExportValidator]:
+        return [await self._validator(each, names.like(each.path.stem), testlib) for each in self.roles.checks]
 
-    async def _check(self, check: Program | FormatSource, stem: str, testlib: bytes | None) -> Check:
-        own = own_arguments(self.context, check.name)
+    async def _validator(self, validator: Program | FormatSource, stem: str, testlib: bytes | None) -> ExportValidator:
+        own = own_arguments(self.context, validator.name)
         args = {name: own.get(name, ()) for name in self.sets}
-        mark = Mark(args={name: shlex.join(words) for name, words in own.items()}, name=check.name)
-        if isinstance(check, FormatSource) or check.language_name == "checktestdata":
-            mark = replace(mark, text=read_text(check.path, check.label))
-            python = (
-                _format_check(mark.text, check.label) if isinstance(check, FormatSource) else _from_ctd(check.source)
-            )
-            return Check(Source(f"{stem}.py", python, "python"), args, False, mark)
-        self._refuse_data_files(check)
-        if check.testlib:
+        adapter_info = AdapterInfo(args={name: shlex.join(words) for name, words in own.items()}, name=validator.name)
+        if isinstance(validator, FormatSource) or validator.language_name == "checktestdata":
+            adapter_info = replace(adapter_info, text=read_text(validator.path, validator.label))
+            if isinstance(validator, FormatSource):
+                python = jen_validator(adapter_info.text, validator.label)
+            else:
+                python = checktestdata_validator(validator.source)
+            return ExportValidator(SingleFileProgram(f"{stem}.py", python, "python"), args, "testlib", adapter_info)
+        self._refuse_data_files(validator)
+        if validator.testlib:
             args = {name: with_group(words, name) for name, words in args.items()}
-        source = await self.source(check, stem, testlib or check.testlib)
-        return Check(source, args, check.name in self.report.says_42, mark)
+        source = await self.source(validator, stem, testlib or validator.testlib)
+        protocol: Protocol = "kattis" if validator.name in self.report.says_42 else "testlib"
+        return ExportValidator(source, args, protocol, adapter_info)
 
-    async def judges(self, testlib: bytes | None = None) -> dict[str, Source]:
-        """The interactor, then the checker."""
+    async def judges(self, testlib: bytes | None = None) -> dict[str, SingleFileProgram]:
+        """The problem's own interactor and checker, by role and in that order."""
         found = {}
         for role, program in (("interactor", self.roles.interactor), ("checker", self.roles.checker)):
             if program:
@@ -158,35 +130,35 @@ class Finished:
                 found[role] = await self.source(program, role, testlib or program.testlib)
         return found
 
-    def comparer(self) -> Source:
-        return Source("checker.cpp", comparer(self.settings, interactive=bool(self.roles.interactor)), "cpp")
+    def comparer(self) -> SingleFileProgram:
+        return SingleFileProgram("checker.cpp", comparer(self.settings, interactive=bool(self.roles.interactor)), "cpp")
 
-    def judge_mark(self) -> Mark:
+    def judge_adapter_info(self) -> AdapterInfo:
         settings, keys = self.settings, ("judge_args", "full_score")
         rows = {name: {key: getattr(row, key) for key in keys} for name, row in settings.sets.items()}
         sets = {name: {key: value for key, value in row.items() if value is not None} for name, row in rows.items()}
         own = {key: getattr(settings, key) for key in ("judge_protocol", *keys) if getattr(settings, key) != ""}
-        return Mark(own | {"sets": {name: row for name, row in sets.items() if row}})
+        return AdapterInfo(own | {"sets": {name: row for name, row in sets.items() if row}})
 
     @cached_property
     def generators(self) -> dict[str, Program | FormatSource]:
         problem = self.context.problem
-        return {
-            name: load_generator(problem, name)
-            for name in (problem.descriptor.generators() if problem.descriptor else ())
-        }
+        if not problem.descriptor:
+            return {}
+        return {name: load_generator(problem, name) for name in problem.descriptor.generators()}
 
     async def generator_files(self) -> dict[str, bytes]:
-        """For a package that only keeps them for people to read."""
-        names, files = Names("descriptor"), {}
+        """The generators and the descriptor, for a package that only keeps them for people to read."""
+        names, files = UniqueNames("descriptor"), {}
         for generator in self.generators.values():
             stem = names.like(generator.path.stem)
             if isinstance(generator, FormatSource):
                 files[f"{stem}.toml"] = read_text(generator.path, generator.label).encode("utf-8", "surrogateescape")
                 continue
             source = await self.source(generator, stem, files.get("testlib.h", generator.testlib))
-            files |= {source.name: source.text} | ({"testlib.h": source.testlib} if source.testlib else {})
-        if descriptor := files and self.context.problem.descriptor:
+            files |= source.files()
+        descriptor = self.context.problem.descriptor
+        if files and descriptor:
             path = self.context.problem.workspace.root / descriptor.label
             files["descriptor.json"] = read_text(path, descriptor.label).encode("utf-8", "surrogateescape")
         return files
@@ -204,23 +176,3 @@ class Finished:
         if opened := self.context.data.named_by(program):
             what = f"a program that opens a file of the workspace, as {program.name} does with {Path(min(opened)).name}"
             raise self.refusal(what, "Put the data in its source or in a header.", program.label)
-
-
-def _format_check(text: str, label: str) -> bytes:
-    """It carries bon's own reader of formats, so that the two cannot disagree."""
-    paths = [PACKAGE / "diagnostics.py", *(PACKAGE / "jen").glob("[!_]*.py")]
-    unused = ("file", "generate", "shrink")
-    modules = {
-        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path.read_text(encoding="utf-8").encode()
-        for path in paths
-        if path.stem not in unused
-    }
-    document = f"FORMAT = {parse_toml(text, label, 'bad-format')!a}\n".encode()
-    return with_modules(document + template("format.py.in"), modules)
-
-
-def _from_ctd(source: bytes) -> bytes:
-    from checktestdata.parser import parse
-    from checktestdata.tokenizer import tokenize
-
-    return str(parse(tokenize(source)).python_code(standalone=True)).encode()

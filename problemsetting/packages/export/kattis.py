@@ -6,42 +6,38 @@ import re
 import uuid
 from typing import Any
 
-import yaml
-
-from problemsetting.packages.contents import Contents, under
-from problemsetting.packages.finished import Check, Finished, Names, Source, padded
-from problemsetting.packages.kattis_folders import submissions
-from problemsetting.packages.marks import Mark
-from problemsetting.packages.scripts import check_folder, judge_folder
-from problemsetting.packages.statement import Statement, escape_tex
+from problemsetting.packages.adapter_info import AdapterInfo
+from problemsetting.packages.export.contents import Contents, as_yaml, padded, under
+from problemsetting.packages.export.kattis_scripts import judge_folder, validator_folder
+from problemsetting.packages.export.kattis_submissions import submissions
+from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
+from problemsetting.packages.export.statement import ExportStatement, escape_tex
+from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.stages.judge import Judge
 from problemsetting.stages.report import Case
 from problemsetting.text import to_bytes
 
-_LINE_ENDS_CHECK = b'import sys\n\nsys.exit("the input holds a CR" if b"\\r" in sys.stdin.buffer.read() else 0)\n'
+_LINE_ENDS_VALIDATOR = b'import sys\n\nsys.exit("the input holds a CR" if b"\\r" in sys.stdin.buffer.read() else 0)\n'
 
 
 def short_name(name: str) -> str:
     return re.sub(r"[^a-z0-9]", "", name.lower()) or "problem"
 
 
-def as_yaml(table: dict[str, Any]) -> bytes:
-    return yaml.safe_dump(table, sort_keys=False, allow_unicode=True, width=1000).encode()
-
-
 def _number(value: float) -> float:
-    """The legacy grader keeps six places."""
+    """Round points to the six places that the legacy grader keeps."""
     return int(value) if value == int(value) else round(value, 6)
 
 
-async def kattis_package(problem: Finished) -> Contents:
+async def kattis_package(problem: ExportProblem) -> Contents:
     if problem.has_points and problem.format == "domjudge":
         raise problem.refusal("sets with points", "Export for kattis, polygon or cms, or remove the points.")
-    return await _Writer(problem).write()
+    return await _KattisWriter(problem).write()
 
 
-class _Writer:
-    def __init__(self, problem: Finished) -> None:
+class _KattisWriter:
+    def __init__(self, problem: ExportProblem) -> None:
         self._problem, self._legacy = problem, problem.format != "kattis-2025"
         self._files: Contents = {}
         self._sample = next((name for name, cases in problem.sets.items() if cases[0].id.is_sample), None)
@@ -50,7 +46,7 @@ class _Writer:
             raise problem.refusal("a problem with only samples", "Add a set.")
         if self._sample and problem.points(self._sample):
             raise problem.refusal("points for the samples")
-        names, flat = Names(), len(self._secret) == 1 and not problem.has_points
+        names, flat = UniqueNames(), len(self._secret) == 1 and not problem.has_points
         self._groups = {self._sample: "sample"} if self._sample else {}
         for number, name in enumerate(self._secret, 1):
             self._groups[name] = "secret" if flat else f"{padded(number, len(self._secret))}-{names.like(name)}"
@@ -59,33 +55,33 @@ class _Writer:
 
     async def write(self) -> Contents:
         problem = self._problem
-        checks = await problem.checks(Names("build", "run")) or [self._placeholder_check()]
-        self._tell_checks = any(len(set(check.args.values())) > 1 for check in checks)
+        validators = await problem.validators(UniqueNames("build", "run")) or [self._placeholder_validator()]
+        self._validators_need_group = any(len(set(validator.args.values())) > 1 for validator in validators)
         self._files["problem.yaml"] = as_yaml(self._metadata())
         await self._statement()
-        for check in checks:
-            folder = f"input_validators/{check.source.name.rpartition('.')[0]}"
-            self._files |= under(folder, check_folder(problem, check, self._groups))
+        for validator in validators:
+            folder = f"input_validators/{validator.source.name.rpartition('.')[0]}"
+            self._files |= under(folder, validator_folder(problem, validator, self._groups))
         if self._flags is None:
             folder = "output_validators/validator" if self._legacy else "output_validator"
             self._files |= under(folder, judge_folder(problem, await problem.judges(), self._groups, self._scoring()))
         self._data()
         await self._interactions()
         files, expectations = await submissions(problem, legacy=self._legacy)
-        self._files |= under(
-            "submissions", files | ({"submissions.yaml": as_yaml(expectations)} if expectations else {})
-        )
+        if expectations:
+            files["submissions.yaml"] = as_yaml(expectations)
+        self._files |= under("submissions", files)
         if self._legacy:
             self._time_limit_beside()
         else:
             self._files |= under("generators", await problem.generator_files())
         return self._files
 
-    def _placeholder_check(self) -> Check:
+    def _placeholder_validator(self) -> ExportValidator:
         message = "the format requires an input validator and the problem has none, so one checks line ends only"
         self._problem.context.tell("warning", "no-input-check", message, help="Put a program or a format in checkers/.")
-        source = Source("line_ends.py", _LINE_ENDS_CHECK, "python")
-        return Check(source, dict.fromkeys(self._problem.sets, ()), False, Mark(made_by_bon=True))
+        source = SingleFileProgram("line_ends.py", _LINE_ENDS_VALIDATOR, "python")
+        return ExportValidator(source, dict.fromkeys(self._problem.sets, ()), "testlib", AdapterInfo(made_by_bon=True))
 
     def _metadata(self) -> dict[str, Any]:
         problem, settings = self._problem, self._problem.settings
@@ -97,15 +93,21 @@ class _Writer:
             "type": "scoring" if problem.has_points else "pass-fail",
         }
         limits: dict[str, float] = {"memory": settings.memory_limit, "output": settings.output_limit}
-        interactive = ["interactive"] * bool(problem.roles.interactor)
+
         if not self._legacy:
-            table["type"] = [table["type"], *interactive] if interactive else table["type"]
+            if problem.roles.interactor:
+                table["type"] = [table["type"], "interactive"]
             resolution = math.gcd(problem.time_limit_ms, 1000) / 1000
             return table | {
                 "limits": {"time_limit": problem.time_limit_ms / 1000, "time_resolution": resolution} | limits
             }
         if self._flags is None:
-            table["validation"] = " ".join(["custom", *interactive, *["score"] * self._scores])
+            validation = ["custom"]
+            if problem.roles.interactor:
+                validation.append("interactive")
+            if self._scores:
+                validation.append("score")
+            table["validation"] = " ".join(validation)
         elif self._flags:
             table["validator_flags"] = " ".join(self._flags)
         if problem.has_points:
@@ -126,7 +128,9 @@ class _Writer:
     def _scoring(self) -> dict[str, tuple[str, float]]:
         problem = self._problem
         if self._legacy:
-            return {name: ("score.txt", problem.points(name)) for name in problem.sets if self._scores}
+            if not self._scores:
+                return {}
+            return {name: ("score.txt", problem.points(name)) for name in problem.sets}
         return {name: ("score_multiplier.txt", 1) for name in problem.sets if problem.earns_in_part(name)}
 
     def _data(self) -> None:
@@ -139,7 +143,8 @@ class _Writer:
             self._configure("data/secret", {"max_score": self._whole(problem.report.points or 0)})
         if not self._sample:
             self._files["data/sample/"] = b""
-            self._configure("data/sample", self._grading("sample", []) if self._legacy else {})
+            if self._legacy:
+                self._configure("data/sample", self._grading("sample", []))
         for name, group in self._groups.items():
             folder = f"data/{group}" if group in ("sample", "secret") else f"data/secret/{group}"
             needed = problem.needed(name) if problem.points(name) else []
@@ -161,12 +166,14 @@ class _Writer:
             return {}
         if any(list(self._groups).index(each) > list(self._groups).index(name) for each in needed):
             raise problem.refusal(f"that set {name} needs a later set", "Reorder the sets in the descriptor.")
-        table = {
+        table: dict[str, Any] = {
             "max_score": self._whole(points),
             "score_aggregation": "min" if problem.earns_in_part(name) else "pass-fail",
         }
         required = ["sample" if each == self._sample else f"secret/{self._groups[each]}" for each in needed]
-        return table | ({"require_pass": required} if required else {})
+        if required:
+            table["require_pass"] = required
+        return table
 
     def _whole(self, points: float) -> int:
         if points != int(points):
@@ -180,23 +187,28 @@ class _Writer:
     def _tests(self, folder: str, name: str, table: dict[str, Any]) -> None:
         settings, cases, group = self._problem.settings, self._problem.sets[name], self._groups[name]
         rules = {(settings.judge_args_of(each), settings.full_score_of(each)) for each in self._problem.sets}
-        to_judge = (
-            [group] * (len(rules) > 1 or self._scores) if self._flags is None else self._flags * (not self._legacy)
-        )
-        for key, words in (("input_validator", ["--group", group] * self._tell_checks), ("output_validator", to_judge)):
-            if words:
-                table |= {f"{key}_flags": " ".join(words)} if self._legacy else {f"{key}_args": list(words)}
+        arguments = {}
+        if self._validators_need_group:
+            arguments["input_validator"] = ["--group", group]
+        if self._flags is None and (len(rules) > 1 or self._scores):
+            arguments["output_validator"] = [group]
+        elif self._flags and not self._legacy:
+            arguments["output_validator"] = self._flags
+        for key, words in arguments.items():
+            if self._legacy:
+                table[f"{key}_flags"] = " ".join(words)
+            else:
+                table[f"{key}_args"] = list(words)
         self._configure(folder, table)
         for number, case in enumerate(cases, 1):
             assert case.input and case.answer
             stem = f"{folder}/{padded(number, len(cases))}"
             self._files |= {f"{stem}.in": case.input, f"{stem}.ans": case.answer}
-            if note := case.call and case.call.entry.note:
-                self._files |= (
-                    {f"{stem}.desc": to_bytes(f"{note}\n")}
-                    if self._legacy
-                    else {f"{stem}.yaml": as_yaml({"description": note})}
-                )
+            note = case.call.entry.note if case.call else ""
+            if note and self._legacy:
+                self._files[f"{stem}.desc"] = to_bytes(f"{note}\n")
+            elif note:
+                self._files[f"{stem}.yaml"] = as_yaml({"description": note})
 
     async def _interactions(self) -> None:
         problem, context = self._problem, self._problem.context
@@ -209,12 +221,12 @@ class _Writer:
             lines = b"".join(line[:1] + line[2:] + b"\n" for line in said.splitlines())
             self._files[f"data/sample/{padded(number, len(cases))}.interaction"] = lines
             if not self._legacy:  # without these, contestants would download what only the interactor should see
-                for ending, mark in (("in", b"<"), ("ans", b">")):
-                    side = b"".join(line[1:] for line in lines.splitlines(keepends=True) if line.startswith(mark))
+                for ending, arrow in (("in", b"<"), ("ans", b">")):
+                    side = b"".join(line[1:] for line in lines.splitlines(keepends=True) if line.startswith(arrow))
                     self._files[f"data/sample/{padded(number, len(cases))}.{ending}.download"] = side
 
     async def _statement(self) -> None:
-        problem, statement = self._problem, Statement(self._problem)
+        problem, statement = self._problem, ExportStatement(self._problem)
         files = statement.pictures()
         if statement.own_pdf and not statement.kind:
             files["problem.en.pdf"] = statement.own_pdf
@@ -232,12 +244,12 @@ class _Writer:
             self._files["problem.html"] = to_bytes(head + str(statement_html(problem.context.problem) or ""))
 
 
-def _default_validator_flags(problem: Finished) -> list[str] | None:
-    """None where Kattis's own comparison cannot be made to agree with bon's."""
+def _default_validator_flags(problem: ExportProblem) -> list[str] | None:
+    """The flags with which Kattis's own comparison agrees with bon's, or None if there are none such."""
     settings, error = problem.settings, problem.settings.allowed_error
     if problem.roles.checker or problem.roles.interactor or not settings.compare.startswith("tokens"):
         return None
-    flags = ["case_sensitive"] * (settings.compare == "tokens")
+    flags = ["case_sensitive"] if settings.compare == "tokens" else []
     if error is None:
         return flags
     tolerances = ["float_absolute_tolerance", repr(error.absolute), "float_relative_tolerance", repr(error.relative)]

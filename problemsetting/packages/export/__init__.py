@@ -1,0 +1,1 @@
+"""Write a problem as a package for Polygon, Kattis, DOMjudge or CMS."""

@@ -1,0 +1,33 @@
+"""Programs in the form in which a package holds them."""
+
+from dataclasses import dataclass
+
+from problemsetting.model.settings import Protocol
+from problemsetting.packages.adapter_info import AdapterInfo
+
+
+@dataclass(frozen=True)
+class SingleFileProgram:
+    """A program as one file."""
+
+    name: str
+    text: bytes
+    language: str
+    testlib: bytes | None = None  # the header that must be beside it
+
+    def files(self) -> dict[str, bytes]:
+        """The source and its header, by their names in a package's folder."""
+        files = {self.name: self.text}
+        if self.testlib:
+            files["testlib.h"] = self.testlib
+        return files
+
+
+@dataclass(frozen=True)
+class ExportValidator:
+    """A validator as a package holds it."""
+
+    source: SingleFileProgram
+    args: dict[str, tuple[str, ...]]  # for every set
+    protocol: Protocol  # which exit code means valid: 42 for "kattis", 0 for "testlib"
+    adapter_info: AdapterInfo

@@ -1,0 +1,1 @@
+"""Make a problem of a Polygon or a Kattis package."""
