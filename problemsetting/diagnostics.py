@@ -1,10 +1,15 @@
 """What bon has to tell a setter: one shape that the terminal, JSON and every other view read."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
+
+
+class Place(NamedTuple):
+    file: str  # from the workspace root
+    line: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,45 @@ class BonError(Exception):
         error = BonError(diagnostic.code, diagnostic.message)
         error.diagnostic = diagnostic
         return error
+
+
+class Sink:
+    """Collects what bon has to say about one problem, less the warnings that the setter has switched off."""
+
+    def __init__(self, problem: str | None = None, ignored: Iterable[str] = ()) -> None:
+        self.problem, self.ignored = problem, set(ignored)
+        self.diagnostics: list[Diagnostic] = []
+
+    @property
+    def has_errors(self) -> bool:
+        return has_errors(self.diagnostics)
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        if diagnostic.code not in self.ignored:
+            self.diagnostics.append(replace(diagnostic, problem=self.problem))
+
+    def fail(self, error: BonError | OSError) -> None:
+        """Several stages may need the same broken program, so an error that is already here is not repeated."""
+        diagnostic = replace(diagnose(error), problem=self.problem)
+        if diagnostic not in self.diagnostics:
+            self.diagnostics.append(diagnostic)
+
+    def tell(
+        self,
+        severity: Severity,
+        code: str,
+        message: str,
+        at: Place | str | None = None,
+        *,
+        excerpt: str = "",
+        help: str = "",
+    ) -> None:
+        file, line = at if isinstance(at, Place) else (at, None)
+        self.add(Diagnostic(severity, code, message, None, file, line, excerpt, help))
+
+
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(each.severity == "error" for each in diagnostics)
 
 
 def diagnose(error: BonError | OSError) -> Diagnostic:

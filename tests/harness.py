@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -30,6 +31,16 @@ DESCRIPTOR = """{
 def needs(*tools):
     missing = [tool for tool in tools if not shutil.which(tool)]
     return pytest.mark.skipif(bool(missing) and not os.environ.get("CI"), reason=f"needs {missing}")
+
+
+def needs_to_build(*command, source="#include <vector>\nint main() {}"):
+    """For a compiler's optional part, such as libc++, which only a build can show to be there."""
+    works = False
+    if shutil.which(command[0]):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "a.cpp").write_text(source)
+            works = subprocess.run([*command, "a.cpp"], cwd=folder, capture_output=True).returncode == 0
+    return pytest.mark.skipif(not works and not os.environ.get("CI"), reason=f"needs {' '.join(command)}")
 
 
 def c_program(body, top=""):

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from problemsetting.judging.compare import difference
 from problemsetting.model.names import powershell_order
 from problemsetting.model.settings import Tolerance
-from problemsetting.stages.compare import difference
 from problemsetting.text import clean_chunks, is_clean
 
 

@@ -13,12 +13,12 @@ import yaml
 from harness import CORRECT, c_program, needs
 from packages import KINDS, POINTS, export, make, run
 
+from problemsetting.judging.compare import difference
 from problemsetting.model.settings import settings_from
 from problemsetting.packages.export.comparer import comparer
 from problemsetting.packages.export.format_validators import BUNDLED_MODULES
 from problemsetting.packages.one_file import template
 from problemsetting.resources import PACKAGE
-from problemsetting.stages.compare import difference
 from problemsetting.text import clean_chunks
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the reader or the format needs Linux")
@@ -60,6 +60,7 @@ def test_verifyproblem_passes_it(space, kind, format):
 
 
 @on_linux
+@needs("pypy3")
 @pytest.mark.parametrize("kind", KINDS)
 def test_bapctools_accepts_it(space, kind):
     make(space, kind)

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import c_program, c_solution, needs
+from harness import c_program, c_solution, needs, needs_to_build
 
 from problemsetting.toolchain.references import declares_without_defining
 
@@ -61,7 +61,7 @@ def test_java_names_memory_and_stack(space):
     space.bon("-solutionFilter", "helped-ac")
 
 
-@pytest.mark.parametrize("compiler", [pytest.param(name, marks=needs(name)) for name in ("g++", "clang++")])
+@pytest.mark.parametrize("compiler", [pytest.param(name, marks=needs_to_build(name)) for name in ("g++", "clang++")])
 def test_new_and_old_cpp_and_testlib_compile(space, compiler):
     space.write("/bon.toml", f'[languages.cpp]\ncompiler = "{compiler}"')
     space.describe({"1": [{"generator": "gen.cpp", "seed": 1}]})

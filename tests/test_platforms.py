@@ -6,7 +6,7 @@ import sys
 import time
 
 import pytest
-from harness import BON, CORRECT, Space, needs, wait_until
+from harness import BON, CORRECT, Space, needs, needs_to_build, wait_until
 from packages import export, make
 
 WINDOWS = sys.platform == "win32"
@@ -54,7 +54,7 @@ def test_testlib_validators_and_interactors(empty):
 
 
 @pytest.mark.skipif(WINDOWS, reason="it needs Clang")
-@needs("clang++")
+@needs_to_build("clang++", "-stdlib=libc++")
 def test_clang_with_libcxx_as_on_macos(space):
     space.write("problem.toml", '[languages.cpp]\ncompiler = "clang++"\nflags = "-stdlib=libc++"\n')
     space.write("solutions/deep-ac.cpp", DEEP + "static_assert(_LIBCPP_VERSION > 0);\n")

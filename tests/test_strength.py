@@ -8,8 +8,8 @@ from packages import run
 from problemsetting.model.languages import BUILT_IN
 from problemsetting.model.workspace import Workspace
 from problemsetting.strength.c_mutations import c_mutations
+from problemsetting.strength.mutant_schemata import schema_of
 from problemsetting.strength.python_mutations import python_mutations
-from problemsetting.strength.switching import switched
 from problemsetting.toolchain.program import load_program
 
 PAIR = "a, b = map(int, input().split())\n"
@@ -113,7 +113,7 @@ def test_a_switched_mutant_is_the_same_as_one_compiled_alone(weak):
     source = BEST.encode()
     mutations = dict(enumerate((each for each in c_mutations(source, "cpp") if each.switch), 1))
     assert {each.switch[0] for each in mutations.values()} == {"value", "condition", "statement"}
-    program = switched(load_program(weak.path("solutions/best-ac.cpp"), Workspace(weak.root), BUILT_IN), mutations)
+    program = schema_of(load_program(weak.path("solutions/best-ac.cpp"), Workspace(weak.root), BUILT_IN), mutations)
     for name, text in program.files.items():
         weak.write(f"/{name}", text)
     assert run(weak, "g++", "-w", "-o", "all", *program.units)[0] == 0

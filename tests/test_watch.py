@@ -226,7 +226,7 @@ def test_the_screen(space):
     space.write("generators/gen.py", shifted(90))
     shows("1/1 6 B was 5 B 1 100", "small 2 -> 0", "big 0 -> 2", "invalid: 2/1", "FAILED")
     child.send("f")
-    shows("input checks on 2/1", "wrong n")
+    shows("validators on 2/1", "wrong n")
     child.send("f")
     shows("x-wa.py on 1/1", 'expected "101", found "11"', "1 | 1 100")
     child.send("r")

@@ -1,37 +1,37 @@
 """Generators that do not repeat, ignore their seed, call rand(), or are never used."""
 
-import asyncio
 from contextlib import suppress
 
-from problemsetting.diagnostics import BonError
+from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.tasks import together
+from problemsetting.judging.generator import CallError, Generator
+from problemsetting.judging.generators import Generators
+from problemsetting.judging.test import Test
 from problemsetting.model.descriptor import Call
-from problemsetting.stages.context import Context, also_on
-from problemsetting.stages.generator import CallError, Generator, open_generator
+from problemsetting.model.names import first_and_others
+from problemsetting.model.problem import Problem
 from problemsetting.stages.input_warnings import warn_of_rand
-from problemsetting.stages.report import Case
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import FormatSource, find_generator, formats_in, programs_in
 
 _CALLS_REPEATED = 40
 # Far apart, since the first draws of some generators barely depend on a small change of seed.
 _OTHER_SEEDS = ("48611", "982451653", "1500450271")
-CLOCK_TICK_SECONDS = 1.05
 
 
-async def audit_generators(context: Context) -> None:
-    by_generator: dict[str, list[Case]] = {}
-    for case in context.tests:
-        if case.call and case.call.entry.generator:
-            by_generator.setdefault(case.call.entry.generator, []).append(case)
-    _find_unused(context)
-    await together(*(_audit_one(context, name, cases) for name, cases in by_generator.items()))
+async def audit_generators(problem: Problem, generators: Generators, built: BuiltProblem, sink: Sink) -> None:
+    by_generator: dict[str, list[Test]] = {}
+    for test in built.tests:
+        if test.call and test.call.entry.generator:
+            by_generator.setdefault(test.call.entry.generator, []).append(test)
+    _find_unused(problem, sink)
+    await together(*(_audit_one(problem, generators, name, tests, sink) for name, tests in by_generator.items()))
 
 
-def _find_unused(context: Context) -> None:
-    problem = context.problem
+def _find_unused(problem: Problem, sink: Sink) -> None:
     used = set()
-    for name in problem.descriptor.generators() if problem.descriptor else ():
+    for name in problem.listed_generators:
         with suppress(BonError):
             used.add(find_generator(problem, name))
     programs = programs_in(problem, problem.generators_folder)
@@ -40,52 +40,54 @@ def _find_unused(context: Context) -> None:
     for path in (source.path for source in sources):
         if path not in used:
             message = f"no entry of the descriptor uses {path.name}"
-            context.tell(
+            sink.tell(
                 "warning", "unused-generator", message, problem.workspace.label(path), help="Use it, or delete it."
             )
 
 
-async def _audit_one(context: Context, name: str, cases: list[Case]) -> None:
+async def _audit_one(problem: Problem, generators: Generators, name: str, tests: list[Test], sink: Sink) -> None:
     # The stages have reported a generator that does not build or run.
     with suppress(BonError, CallError):
-        generator = open_generator(context, name)
-        warn_of_rand(context, generator.program)
-        if generator.program and await _repeats(context, generator, name, cases):
-            await _check_seed(context, generator, name, cases)
+        generator = generators.open(name)
+        warn_of_rand(problem, generator.source, sink)
+        if isinstance(generator.source, Program) and await _repeats(problem, generators, name, tests, sink):
+            await _check_seed(problem, generator, name, tests, sink)
 
 
-async def _repeats(context: Context, generator: Generator, name: str, cases: list[Case]) -> bool:
-    chosen = cases[:: -(-len(cases) // _CALLS_REPEATED)]
-    first = {case: await generator.make(_call(case), f"generate {case.id}") for case in chosen}
-    await asyncio.sleep(CLOCK_TICK_SECONDS)  # a seed taken from time(0) repeats within the same second
-    differing = set()
-
-    async def repeat(case: Case) -> None:
-        if (await generator.make(_call(case), f"repeat {case.id}", afresh=True)).digest != first[case].digest:
-            differing.add(case)
-
-    await context.engine.each(chosen, repeat)
-    if changed := [case for case in chosen if case in differing]:
-        message = f"{name} makes other bytes when it is run again, on test {changed[0].id}{also_on(changed)}"
+async def _repeats(problem: Problem, generators: Generators, name: str, tests: list[Test], sink: Sink) -> bool:
+    # A test's file may have been edited, so each call is held to what it made, not to the file.
+    chosen = [
+        Test(test.id, await generators.make(_call(test), f"generate {test.id}"), call=test.call)
+        for test in tests[:: -(-len(tests) // _CALLS_REPEATED)]
+    ]
+    if changed := await generators.unrepeatable(chosen):
+        message = f"{name} makes other bytes when it is run again, on {first_and_others([test.id for test in changed])}"
         advice = "Seed it from its seed alone: not from the time, a random device or addresses."
-        context.tell("warning", "generator-not-repeatable", message, changed[0], help=advice)
+        place = problem.place_of(changed[0].id, changed[0].call)
+        sink.tell("warning", "generator-not-repeatable", message, place, help=advice)
     return not changed
 
 
-async def _check_seed(context: Context, generator: Generator, name: str, cases: list[Case]) -> None:
-    """A tiny test may have only one form, so a generator is blamed only if its seed counts in none of these."""
-    seeded = sorted((case for case in cases if _call(case).seed is not None), key=lambda case: case.size)
-    for case in seeded[::-1][:: max(1, len(seeded) // 8)]:
-        call = _call(case)
-        made = await generator.make(call, f"generate {case.id}")
+async def _check_seed(problem: Problem, generator: Generator, name: str, tests: list[Test], sink: Sink) -> None:
+    """Warn if the seed changes nothing. A tiny test may have only one form, so several tests are tried."""
+    seeded = sorted((test for test in tests if _call(test).seed is not None), key=lambda test: test.size)
+    for test in seeded[::-1][:: max(1, len(seeded) // 8)]:
+        call = _call(test)
+        made = await generator.make(call, f"generate {test.id}")
         for seed in _OTHER_SEEDS:
-            if (await generator.make(call._replace(seed=seed), f"reseed {case.id}")).digest != made.digest:
+            if (await generator.make(call._replace(seed=seed), f"reseed {test.id}")).digest != made.digest:
                 return
     if seeded:
         advice = "Seed its random numbers from the seed. If it has none, drop the seed from its entries."
-        context.tell("warning", "seed-ignored", f"{name} makes the same test whatever its seed", seeded[0], help=advice)
+        sink.tell(
+            "warning",
+            "seed-ignored",
+            f"{name} makes the same test whatever its seed",
+            problem.place_of(seeded[0].id, seeded[0].call),
+            help=advice,
+        )
 
 
-def _call(case: Case) -> Call:
-    assert case.call
-    return case.call
+def _call(test: Test) -> Call:
+    assert test.call
+    return test.call

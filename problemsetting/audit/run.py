@@ -3,26 +3,35 @@
 from problemsetting.audit.checker import audit_checker
 from problemsetting.audit.coverage import audit_bounds, audit_samples
 from problemsetting.audit.generators import audit_generators
-from problemsetting.audit.input_checks import audit_input_checks
 from problemsetting.audit.margins import audit_margins
 from problemsetting.audit.sanitizers import audit_with_sanitizers
+from problemsetting.audit.validators import audit_validators
+from problemsetting.diagnostics import Sink
 from problemsetting.engine.tasks import together
-from problemsetting.stages.context import Context
-from problemsetting.stages.options import Stage
-from problemsetting.stages.pipeline import run_stages
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options, Stage
+from problemsetting.stages.results import BuiltProblem
 
 # An audit brings bon's own files up to date, but replaces none of the setter's.
-AUDIT_STAGES = frozenset({Stage.CHECKS, Stage.SOLUTIONS})
+AUDIT_STAGES = frozenset({Stage.VALIDATION, Stage.SOLUTIONS})
 
 
-async def audit_problem(context: Context) -> None:
-    await run_stages(context)
-    if not context.tests:
-        return
-    diagnostics = context.report.diagnostics
-    before = len(diagnostics)
-    audit_samples(context)
-    audit_bounds(context)
-    audits = (audit_with_sanitizers, audit_generators, audit_input_checks, audit_checker, audit_margins)
-    await together(*(audit(context) for audit in audits))
-    diagnostics[before:] = sorted(diagnostics[before:], key=lambda each: (each.code, each.message))
+async def audit_problem(opened: OpenProblem, options: Options) -> BuiltProblem:
+    built = await build(opened, options)
+    if not built.tests:
+        return built
+    problem, jury, findings = opened.problem, opened.jury, Sink(opened.problem.name, opened.sink.ignored)
+    try:
+        audit_samples(problem, built, findings)
+        audit_bounds(jury, built, findings)
+        await together(
+            audit_with_sanitizers(jury, built, findings),
+            audit_generators(problem, opened.generators, built, findings),
+            audit_validators(jury, built, findings),
+            audit_checker(jury, built, findings),
+            audit_margins(problem, jury, built, findings),
+        )
+    finally:
+        opened.sink.diagnostics += sorted(findings.diagnostics, key=lambda each: (each.code, each.message))
+    return built

@@ -3,16 +3,16 @@
 import re
 from dataclasses import replace
 
-from problemsetting.diagnostics import BonError, Diagnostic
+from problemsetting.diagnostics import BonError, Diagnostic, Sink
 from problemsetting.engine.tasks import together
-from problemsetting.stages.context import Context
-from problemsetting.stages.failures import describe_ending
-from problemsetting.stages.judge import Judge
-from problemsetting.stages.report import Case, Verdict
+from problemsetting.judging.failures import describe_ending
+from problemsetting.judging.jury import Jury
+from problemsetting.judging.test import Test
+from problemsetting.judging.verdicts import Verdict
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.text import excerpt
 from problemsetting.toolchain.platforms import sanitizer_fault
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.roles import Suffix
 from problemsetting.toolchain.tuning import SOLUTION
 
 _FLAGS = ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS")
@@ -23,55 +23,55 @@ _SLOWDOWN = 10
 _REPORT = re.compile(r"runtime error: (.*)|(Assertion '.*' failed)|ERROR: AddressSanitizer: (?!stack-overflow)([\w-]+)")
 
 
-async def audit_with_sanitizers(context: Context) -> None:
-    correct = (each.program for each in context.solutions if context.roles.suffix(each) is Suffix.AC)
-    programs = [each for each in correct if each.language_name in ("c", "cpp") and not context.ignores("sanitizer")]
+async def audit_with_sanitizers(jury: Jury, built: BuiltProblem, sink: Sink) -> None:
+    if "sanitizer" in sink.ignored:
+        return
+    programs = [each.program for each in jury.roles.correct if each.program.traits.c_family]
     if programs and (fault := sanitizer_fault()):
-        context.tell("note", "not-sanitized", fault)
+        sink.tell("note", "not-sanitized", fault)
     else:
-        await together(*(_sanitize(context, each) for each in programs))
+        await together(*(_sanitize(jury, each, built, sink) for each in programs))
 
 
-async def _sanitize(context: Context, program: Program) -> None:
-    judged, limit = context.report.solutions[program.name].tests, context.report.time_limit
-    cases = [case for case in context.tests if judged[case.id].verdict in (Verdict.AC, Verdict.WA, Verdict.RE)]
-    if not cases or not limit:
+async def _sanitize(jury: Jury, program: Program, built: BuiltProblem, sink: Sink) -> None:
+    judged, limit = built.solutions[program.name].tests, built.time_limit
+    tests = [test for test in built.tests if judged[test.id].verdict in (Verdict.AC, Verdict.WA, Verdict.RE)]
+    if not tests or not limit:
         return
     try:
-        built = await context.build_solution(program, replace(SOLUTION, flags=_FLAGS))
+        sanitized = await jury.build(program, replace(SOLUTION, flags=_FLAGS))
     except BonError as error:
         advice = (
             "Install the compiler's sanitizer libraries (Debian, Ubuntu: libasan8 and libubsan1, or libclang-rt-dev)."
         )
         message = f"{program.name} cannot be built with sanitizers"
-        context.tell("note", "not-sanitized", message, program.label, excerpt=error.diagnostic.excerpt, help=advice)
+        sink.tell("note", "not-sanitized", message, program.label, excerpt=error.diagnostic.excerpt, help=advice)
         return
-    built = replace(built, executable=replace(built.executable, env=_ENVIRONMENT))
-    judge = Judge(context)
-    limits = judge.limits(built, _SLOWDOWN * limit.ms)
+    sanitized = replace(sanitized, executable=replace(sanitized.executable, env=_ENVIRONMENT))
+    limits = jury.limits(sanitized, _SLOWDOWN * limit.ms)
     limits = replace(limits, memory_mib=3 * limits.memory_mib + 512, stack_mib=1024)
-    reports: dict[Case, str] = {}
-    unfinished: dict[Case, str] = {}
+    reports: dict[Test, str] = {}
+    unfinished: dict[Test, str] = {}
 
-    async def run(case: Case) -> None:
+    async def run(test: Test) -> None:
         if not reports and len(unfinished) < 3:
-            outcome = await judge.execute(built, case, limits)
+            outcome = await jury.run(sanitized, test, limits)
             if _REPORT.search(stderr := outcome.stderr.decode("utf-8", "replace")):
-                reports[case] = stderr
-            elif not outcome.succeeded and judged[case.id].verdict is Verdict.AC:
-                unfinished[case] = describe_ending(outcome, limits)
+                reports[test] = stderr
+            elif not outcome.succeeded and judged[test.id].verdict is Verdict.AC:
+                unfinished[test] = describe_ending(outcome, limits)
 
-    await context.engine.each(cases, run)
-    if case := next((case for case in cases if case in reports), None):
-        context.add(_finding(program, case, reports[case]))
-    elif case := next((case for case in cases if case in unfinished), None):
+    await jury.engine.each(tests, run)
+    if test := next((test for test in tests if test in reports), None):
+        sink.add(_finding(program, test, reports[test]))
+    elif test := next((test for test in tests if test in unfinished), None):
         message = (
-            f"under the sanitizers {program.name} {unfinished[case]} on test {case.id}, so it is not fully checked"
+            f"under the sanitizers {program.name} {unfinished[test]} on test {test.id}, so it is not fully checked"
         )
-        context.tell("note", "not-sanitized", message, program.label)
+        sink.tell("note", "not-sanitized", message, program.label)
 
 
-def _finding(program: Program, case: Case, stderr: str) -> Diagnostic:
+def _finding(program: Program, test: Test, stderr: str) -> Diagnostic:
     found = _REPORT.search(stderr)
     assert found
     place = re.search(rf"(?:^|[/ ]){re.escape(program.main)}:(\d+)", stderr, re.MULTILINE)
@@ -80,7 +80,7 @@ def _finding(program: Program, case: Case, stderr: str) -> Diagnostic:
     return Diagnostic(
         "error",
         "sanitizer",
-        f"{program.name} has undefined behaviour on test {case.id}: {next(filter(None, found.groups()))[:200]}",
+        f"{program.name} has undefined behaviour on test {test.id}: {next(filter(None, found.groups()))[:200]}",
         file=program.label,
         line=line,
         excerpt=excerpt(source[line - 1].strip()) if line and line <= len(source) else "",

@@ -20,7 +20,7 @@ def audit(
     strict: Strict = False,
     json: Json = False,
 ) -> Exit:
-    """Look for weaknesses in the tests, the input checks, the checker and the limits."""
+    """Look for weaknesses in the tests, the validators, the checker and the limits."""
     for code in listed(ignore):
         if code not in get_args(IgnorableCode):
             raise BonError("usage", f"there is no finding {code}", help=suggest(code, get_args(IgnorableCode)))

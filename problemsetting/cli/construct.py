@@ -1,7 +1,8 @@
 """`bon construct`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -9,9 +10,9 @@ import typer
 from problemsetting.cli.parameters import Jobs, Json, ProblemName
 from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.diagnostics import BonError, Diagnostic
+from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
-from problemsetting.stages.pipeline import Work
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.results import BuiltProblem, RunReport
 from problemsetting.views.style import Style
 
 _WAYS, _LIMITS = "Ways in (choose one)", "Limits"
@@ -49,12 +50,14 @@ def construct(
         raise BonError("usage", "give one of --model, --agent, --prepare, --check and --finalize", help=advice)
     work, budget = Construction(set_name, show_reference, unconfined), Budget(max_cost, max_steps, max_minutes * 60)
 
-    def run(step: Work) -> RunReport:
-        return work_on([name], Options(), jobs, step, lambda style: budget_lines(budget, style))
+    def run(step: Callable[[OpenProblem], Awaitable[BuiltProblem | None]]) -> RunReport:
+        return work_on(
+            [name], Options(), jobs, lambda opened, _: step(opened), lambda style: budget_lines(budget, style)
+        )
 
     try:
         if model:
-            report = run(lambda context: work.with_model(context, model, api_base, budget, findings_text))
+            report = run(lambda opened: work.with_model(opened, model, api_base, budget, findings_text))
         elif agent:
             argv = agent_command(agent)
             if (report := run(work.prepare)).ok():
@@ -62,7 +65,7 @@ def construct(
                 report = run(work.finalize)
                 if code != 0:
                     ending = "was stopped" if code is None else f"exited with code {code}"
-                    report.general.append(Diagnostic("warning", "agent-failed", f"the agent {ending}"))
+                    report = replace(report, general=[Diagnostic("warning", "agent-failed", f"the agent {ending}")])
         else:
             report = run(work.prepare if prepare else work.check if check else work.finalize)
     except KeyboardInterrupt:
@@ -88,5 +91,4 @@ def construct(
         "transcript": work.transcript and str(work.transcript),
         "cost": budget.dollars,
     }
-    code = conclude(report, json=json, extra=extra, lines=lines)
-    return Exit.CANNOT_START if any(each.code in _CANNOT_START for each in report.diagnostics()) else code
+    return conclude(report, json=json, extra=extra, lines=lines, cannot_start=_CANNOT_START)

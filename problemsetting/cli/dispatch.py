@@ -3,11 +3,11 @@
 import os
 import sys
 
-from problemsetting import __version__
 from problemsetting.cli.flags import parse_job
 from problemsetting.cli.running import Exit, conclude, refuse, work_on
 from problemsetting.diagnostics import BonError, Diagnostic, closest, diagnose
 from problemsetting.process.console import prepare_streams
+from problemsetting.version import VERSION
 from problemsetting.views.style import Style
 
 COMMANDS = (
@@ -46,7 +46,7 @@ def run(argv: list[str]) -> int:
 def _dispatch(argv: list[str]) -> int:
     first = argv[0] if argv else ""
     if first == "--version":
-        Style(sys.stdout).write([f"bon {__version__}"])
+        Style(sys.stdout).write([f"bon {VERSION}"])
         return Exit.OK
     wants_help = any(word.lower() in _HELP for word in argv)
     if first in COMMANDS + _COMPLETION or wants_help or "_BON_COMPLETE" in os.environ:

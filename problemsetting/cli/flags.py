@@ -42,7 +42,7 @@ FLAGS = (
     Flag("ioNumberFilter", "NAMES", _FILTERS, "Test numbers, ranges (2..5) or globs."),
     Flag("generateInput", "", _STAGES, "Make io/SET/N.in from the descriptor."),
     Flag("generateOutput", "", _STAGES, "Make each N.sol with the main solution."),
-    Flag("checkIo", "", _STAGES, "Run checkers/ on each input; count keywords."),
+    Flag("checkIo", "", _STAGES, "Run the validators in checkers/; count keywords."),
     Flag("checkSolutions", "", _STAGES, "Judge each solution against its suffix."),
     Flag("watch", "", _OTHER, "Run again at each save, and show what changed."),
     Flag("debugSolutions", "", _OTHER, "Also run a -DDEBUG build that writes notes."),

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from problemsetting import __version__
 from problemsetting.cli.parameters import Json
 from problemsetting.cli.running import Exit, conclude, interruptible, with_engine
 from problemsetting.diagnostics import BonError
@@ -13,9 +12,10 @@ from problemsetting.engine.folder import CacheFolder, default_location
 from problemsetting.model.problem import load_workspace_settings
 from problemsetting.model.settings import settings_from
 from problemsetting.model.workspace import find_workspace
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.results import RunReport
 from problemsetting.text import format_size
 from problemsetting.toolchain.doctor import Fact, examine_machine
+from problemsetting.version import VERSION
 from problemsetting.views.doctor import doctor_lines
 
 
@@ -30,7 +30,7 @@ def doctor(json: Json = False) -> Exit:
         return await examine_machine(engine, settings_from(table).languages)
 
     facts = with_engine(examine)
-    extra = {"version": __version__, "facts": [asdict(fact) for fact in facts]}
+    extra = {"version": VERSION, "facts": [asdict(fact) for fact in facts]}
     return conclude(RunReport(), json=json, extra=extra, lines=lambda style: doctor_lines(facts, style))
 
 

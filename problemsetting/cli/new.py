@@ -9,7 +9,7 @@ from problemsetting.cli.parameters import Json
 from problemsetting.cli.running import Exit, conclude
 from problemsetting.model.workspace import workspace_or_here
 from problemsetting.scaffold import new_problem, templates
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.results import RunReport
 from problemsetting.views.style import Style
 
 

@@ -11,8 +11,9 @@ from problemsetting.cli.parameters import Jobs, Json, ProblemName
 from problemsetting.cli.running import Exit, conclude, work_on
 from problemsetting.diagnostics import BonError, count
 from problemsetting.model.workspace import workspace_or_here
-from problemsetting.stages.context import Context
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options
+from problemsetting.stages.results import RunReport
 from problemsetting.text import format_size
 from problemsetting.views.diagnostics import diagnostic_lines
 from problemsetting.views.style import Style
@@ -34,9 +35,10 @@ def export(
 
     written: list[Path] = []
 
-    async def work(context: Context) -> None:
-        target = output or Path(f"{context.problem.name}-{format}.zip")
-        written.extend([target] * await export_problem(context, format, target))
+    async def work(opened: OpenProblem, _: Options) -> None:
+        target = output or Path(f"{opened.problem.name}-{format}.zip")
+        if await export_problem(opened, format, target):
+            written.append(target)
 
     report = work_on([name], EXPORT_OPTIONS, jobs, work)
 
@@ -46,10 +48,11 @@ def export(
             size = f", {format_size(target.stat().st_size)}" if target.is_file() else ""
             held = f"{count(len(problem.tests), 'test')}, {count(len(problem.solutions), 'solution')}{size}"
             yield style(f"Wrote {target} for {format}: {held}", "green")
-        yield from [style("Nothing was exported.", "red")] * (not written)
+        if not written:
+            yield style("Nothing was exported.", "red")
 
-    code = conclude(report, json=json, extra={"file": str(written[0]) if written else None}, lines=lines)
-    return Exit.CANNOT_START if any(each.code == "usage" for each in report.diagnostics()) else code
+    extra = {"file": str(written[0]) if written else None}
+    return conclude(report, json=json, extra=extra, lines=lines, cannot_start=["usage"])
 
 
 def import_(

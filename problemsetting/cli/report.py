@@ -7,12 +7,12 @@ import typer
 
 from problemsetting.audit.run import AUDIT_STAGES, audit_problem
 from problemsetting.cli.parameters import Jobs, Json, ProblemNames, Strict, listed
-from problemsetting.cli.running import Exit, conclude, work_on
-from problemsetting.diagnostics import BonError
-from problemsetting.stages.context import Context
-from problemsetting.stages.io_folder import replace_with_bytes
+from problemsetting.cli.running import Exit, conclude, interruptible, work_on
+from problemsetting.outputs import Output
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
-from problemsetting.stages.pipeline import run_stages
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.views.style import Style
 from problemsetting.views.summary import closing_line
 
@@ -29,23 +29,21 @@ def report(
     json: Json = False,
 ) -> Exit:
     """Write one self-contained HTML page for a co-author to review."""
-    from problemsetting.strength.run import strength_for_report
+    from problemsetting.strength.for_report import strength_for_report
     from problemsetting.views import page
 
-    if output.exists():
-        with output.open("rb") as file:
-            start = file.read(500)
-        if start and page.SIGNATURE.encode() not in start:
-            raise BonError("usage", f"{output} exists and is not a report of bon's", help="Name another file with -o.")
+    target = Output(output, "report", is_sealed=page.is_unedited_page)
+    target.require_replaceable()
     sections: dict[str, page.Section] = {}
 
-    async def work(context: Context) -> None:
-        await (audit_problem if audit else run_stages)(context)
-        sections[context.problem.name] = page.gather_section(context, await strength_for_report(context, mutants))
+    async def work(opened: OpenProblem, options: Options) -> BuiltProblem:
+        built = await (audit_problem if audit else build)(opened, options)
+        strength = await strength_for_report(opened, built, mutants)
+        sections[built.name] = page.gather_section(opened.problem, built, opened.jury.engine.store, strength)
+        return built
 
     found = work_on(listed(names), Options(AUDIT_STAGES), jobs, work)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    replace_with_bytes(output, page.render_page(found, sections))
+    interruptible(lambda: target.write_bytes(page.render_page(found, sections)))
 
     def lines(style: Style) -> list[str]:
         return [style(f"Wrote {output}"), closing_line(found, style, strict=strict)]

@@ -2,8 +2,7 @@
 
 import asyncio
 import sys
-import time
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Container, Iterable, Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import TypeVar
@@ -12,9 +11,11 @@ from problemsetting.diagnostics import Diagnostic
 from problemsetting.engine.engine import Engine
 from problemsetting.model.workspace import find_workspace
 from problemsetting.process.console import on_stop
+from problemsetting.stages.build import build
 from problemsetting.stages.options import Options
-from problemsetting.stages.pipeline import Work, run_problems, run_stages
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.progress import Progress
+from problemsetting.stages.results import RunReport
+from problemsetting.stages.running import Work, run_problems
 from problemsetting.views.as_json import Document, run_document, write_document
 from problemsetting.views.diagnostics import one_diagnostic
 from problemsetting.views.live import progress_lines, showing
@@ -58,22 +59,20 @@ def work_on(
     problems: Sequence[str],
     options: Options,
     jobs: int | None,
-    work: Work = run_stages,
+    work: Work = build,
     live: Callable[[Style], Iterable[str]] = lambda _: (),
 ) -> RunReport:
     """Do some work on each of the problems that the user means, with `live` lines or the usual progress."""
     workspace = find_workspace(Path.cwd())
     names = problems or workspace.default_problems(Path.cwd())
-    report, style = RunReport(), Style(sys.stderr)
-    started = time.monotonic()
+    style = Style(sys.stderr)
+    progress: dict[str, Progress] = {}
 
-    async def run(engine: Engine) -> None:
-        async with showing(style, lambda: list(live(style)) or progress_lines(report, engine, style)):
-            await run_problems(engine, workspace, names, options, report, work)
+    async def run(engine: Engine) -> RunReport:
+        async with showing(style, lambda: list(live(style)) or progress_lines(progress, engine, style)):
+            return await run_problems(engine, workspace, names, options, work, progress)
 
-    with_engine(run, jobs)
-    report.seconds = time.monotonic() - started
-    return report
+    return with_engine(run, jobs)
 
 
 def conclude(
@@ -83,13 +82,19 @@ def conclude(
     strict: bool = False,
     extra: Document | None = None,
     lines: Callable[[Style], Iterable[str]] | None = None,
+    cannot_start: Container[str] = (),
 ) -> Exit:
-    """Show a report: as JSON with any `extra` keys, else as `lines`, else as the stages' summary."""
+    """Show a report: as JSON with any `extra` keys, else as `lines`, else as the stages' summary.
+
+    `cannot_start` are the codes that mean, for this command, that it never began its work.
+    """
     if json:
         write_document(run_document(report, strict=strict) | (extra or {}))
     else:
         style = Style(sys.stdout)
         style.write(list(lines(style) if lines else run_lines(report, style, strict=strict)))
+    if any(each.code in cannot_start for each in report.diagnostics()):
+        return Exit.CANNOT_START
     return Exit.OK if report.ok(strict=strict) else Exit.PROBLEM
 
 

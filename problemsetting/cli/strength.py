@@ -34,17 +34,16 @@ def strength(
 
     if set_name is not None and not harden:
         raise BonError("usage", "--set is for the tests that --harden adds")
-    request, found = (
-        Request(pool, mutants or bool(solution), tuple(listed(solution)), harden, set_name, seconds),
-        Strength(),
-    )
+    request = Request(pool, mutants or bool(solution), tuple(listed(solution)), harden, set_name, seconds)
+    stages = {Stage.ANSWERS, Stage.VALIDATION} if harden else {Stage.ANSWERS}
+    found = Strength()
     try:
         report = work_on(
             [name],
-            Options(frozenset({Stage.ANSWERS, *[Stage.CHECKS] * harden})),
+            Options(frozenset(stages)),
             jobs,
-            lambda context: measure_strength(context, request, found),
-            lambda style: [style(found.doing, "bold")] * bool(found.doing),
+            lambda opened, options: measure_strength(opened, options, request, found),
+            lambda style: [style(found.doing, "bold")] if found.doing else [],
         )
     except KeyboardInterrupt:
         style = Style(sys.stderr)

@@ -9,24 +9,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from problemsetting.cli.parameters import Jobs, Json, ProblemName, listed
-from problemsetting.cli.running import Exit, conclude, with_engine, work_on
+from problemsetting.cli.running import Exit, conclude, interruptible, with_engine, work_on
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
-from problemsetting.model.languages import BUILT_IN, language_of
 from problemsetting.model.selection import Selection
 from problemsetting.model.settings import CompareMode, settings_from
-from problemsetting.process.files import is_runnable
-from problemsetting.stages.context import Context
-from problemsetting.stages.io_folder import replace_with_bytes
+from problemsetting.outputs import Output
+from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.results import RunReport
 from problemsetting.views.live import activity_lines, showing
 from problemsetting.views.style import Style
 
 if TYPE_CHECKING:
-    from problemsetting.stress.problem import Stress
+    from problemsetting.stress.stressing import Stress
 
-_NO_TEST = (".toml", ".json", ".md", ".tex", ".h", ".hpp")
 
 Seed = Annotated[int | None, typer.Option(min=0, help="The first seed. Default: a fresh one.")]
 Cases = Annotated[int | None, typer.Option(min=1, help="Stop after this many cases.")]
@@ -47,21 +44,21 @@ def stress(
     json: Json = False,
 ) -> Exit:
     """Find a small valid input on which a solution fails."""
-    from problemsetting.stress.problem import Stress, stress_problem
-    from problemsetting.stress.search import Plan
+    from problemsetting.stress.problem import stress_problem
+    from problemsetting.stress.stressing import Stress, StressPlan
     from problemsetting.views.stress import live_lines
 
-    if output and output.is_file():
-        raise BonError("usage", f"{output} already exists", help="Name a new file with -o.")
-    _refuse_to_overwrite(output)
-    result, plan = Stress(), Plan(_fresh_seed() if seed is None else seed, seconds, cases, shrink)
+    target = Output(output, "stress") if output else None
+    if target:
+        target.require_replaceable()
+    result, plan = Stress(), StressPlan(_fresh_seed() if seed is None else seed, seconds, cases, shrink)
 
-    async def work(context: Context) -> None:
-        await stress_problem(context, generator, plan, save, result)
+    async def work(opened: OpenProblem, options: Options) -> None:
+        await stress_problem(opened, options, generator, plan, save, result)
 
     options = Options(selection=Selection(tuple(listed(solution))))
     report = work_on([name], options, jobs, work, lambda style: live_lines(result, style))
-    return _conclude(report, result, output, json)
+    return _conclude(report, result, target, json)
 
 
 def jen(
@@ -93,42 +90,43 @@ def jen(
     file, first = FormatFile(format, str(format)), _fresh_seed() if seed is None else seed
     if not (test and ref):
         target = output or Path("test")
-        _refuse_to_overwrite(target, format)
         with file.blamed():
-            _write(target, render(file.format(), generate(file.format(), str(first))))
+            made = render(file.format(), generate(file.format(), str(first)))
+        interruptible(lambda: Output(target, "jen").write_bytes(made))
         keys = {"cases": 1, "finding": None, "file": str(target), "seed": first}
         return conclude(
             RunReport(), json=json, extra=keys, lines=lambda style: [style(f"Wrote {target} (--seed {first})")]
         )
 
     from problemsetting.stress.commands import stress_commands
-    from problemsetting.stress.problem import Stress
-    from problemsetting.stress.search import Plan
+    from problemsetting.stress.stressing import Stress, StressPlan
     from problemsetting.views.stress import live_lines
 
-    _refuse_to_overwrite(output, format, Path(test), Path(ref))
+    if output:
+        Output(output, "jen").require_replaceable()
     result, style = Stress(), Style(sys.stderr)
     settings = settings_from({"time_limit": time_limit, "compare": compare, "tolerance": tolerance})
 
     async def run(engine: Engine) -> RunReport:
         async with showing(style, lambda: list(live_lines(result, style)) or activity_lines(engine, style)):
-            report = await stress_commands(
-                engine, file, (test, ref), settings, Plan(first, seconds, cases, shrink), result
+            sink = await stress_commands(
+                engine, file, (test, ref), settings, StressPlan(first, seconds, cases, shrink), result
             )
-        return RunReport(general=report.diagnostics, steps_ran=engine.ran, steps_cached=engine.cached)
+        return RunReport(general=sink.diagnostics, steps_ran=engine.ran, steps_cached=engine.cached)
 
     report = with_engine(run, jobs)
     names = (Path(f"test_{number}") for number in itertools.count(result.cases))
-    return _conclude(report, result, output or next(path for path in names if not path.exists()), json)
+    return _conclude(report, result, Output(output or next(path for path in names if not path.exists()), "jen"), json)
 
 
-def _conclude(report: RunReport, result: "Stress", output: Path | None, json: bool) -> Exit:
+def _conclude(report: RunReport, result: "Stress", output: Output | None, json: bool) -> Exit:
     from problemsetting.views.stress import stress_keys, stress_lines
 
     file = ""
-    if output and result.found and (given := result.found.failure.case.input):
-        _write(output, given.data or b"")
-        file = str(output)
+    if output and result.finding:
+        given = result.finding.failure.test.input.data or b""
+        interruptible(lambda: output.write_bytes(given))
+        file = str(output.path)
     return conclude(
         report,
         json=json,
@@ -140,19 +138,3 @@ def _conclude(report: RunReport, result: "Stress", output: Path | None, json: bo
 def _fresh_seed() -> int:
     """A whole number of searches, so that this one starts with its smallest inputs."""
     return (1 + int.from_bytes(os.urandom(3))) * 10**6
-
-
-def _refuse_to_overwrite(target: Path | None, *inputs: Path) -> None:
-    """An earlier test is overwritten, as by Jen. A program called `test` is not."""
-    if not target or not target.exists():
-        return
-    written_by_hand = language_of(target.name, BUILT_IN) or target.suffix.lower() in _NO_TEST
-    if written_by_hand or is_runnable(target) or any(os.path.exists(each) and target.samefile(each) for each in inputs):
-        raise BonError("usage", f"{target} exists, and is no test", help="Name another file with -o.")
-
-
-def _write(target: Path, content: bytes) -> None:
-    if target.exists() and not target.is_file():  # such as /dev/stdout
-        target.write_bytes(content)
-    else:
-        replace_with_bytes(target.resolve(), content)

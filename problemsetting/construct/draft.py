@@ -7,99 +7,111 @@ from pathlib import Path, PurePosixPath
 
 from problemsetting.construct.scratch import GENERATORS, NEAR_MISSES, TESTS, VALIDATOR, WAIVED, Scratch
 from problemsetting.diagnostics import BonError
-from problemsetting.model.descriptor import Descriptor, Entry
+from problemsetting.engine.file_index import FileIndex
+from problemsetting.judging.generators import Generators
+from problemsetting.judging.validators import Validators, validator_for
+from problemsetting.model.descriptor import Call, Descriptor, Entry
 from problemsetting.model.descriptor_reader import read_entries
 from problemsetting.model.languages import language_of
-from problemsetting.model.names import any_case
+from problemsetting.model.names import TestId, any_case
+from problemsetting.model.problem import Problem
 from problemsetting.model.workspace import Workspace
 from problemsetting.resources import TESTLIB
-from problemsetting.stages.context import Context
-from problemsetting.stages.report import Case, ProblemReport
 from problemsetting.text import read_text
 from problemsetting.toolchain.builder import Builder
+from problemsetting.toolchain.data_files import DataFiles
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
+from problemsetting.toolchain.roles import Roles
+from problemsetting.toolchain.toolbox import Toolbox
 
 MAX_CANDIDATES = 1000
 
 
 @dataclass(frozen=True)
 class Draft:
-    context: Context  # of a problem that holds the work and nothing else
+    """Its programs are those of a problem that holds the work and nothing else."""
+
+    problem_name: str
+    toolbox: Toolbox
+    generators: Generators
+    validators: Validators
     files: dict[str, bytes]  # by their paths in the problem
     validator: Program
     generators_folder: str
-    tests: list[Case]
-    near_misses: list[Case]
+    tests: list[tuple[TestId, Call]]
+    near_misses: list[tuple[TestId, Call]]
     waived: dict[str, str]
 
     def as_the_agent_knows_it(self, text: str) -> str:
-        inside = f"problems/{self.context.problem.name}/"
+        inside = f"problems/{self.problem_name}/"
         text = text.replace(f"{inside}checkers/", "").replace(self.validator.name, VALIDATOR).replace(inside, "")
         return text.replace(f"{self.generators_folder}/", "")
 
 
-def read_draft(context: Context, scratch: Scratch, *, confined: bool) -> Draft:
+def read_draft(original: Problem, builder: Builder, scratch: Scratch, *, confined: bool) -> Draft:
     work = scratch.deliverables()
     if VALIDATOR not in work:
         raise BonError("no-validator", f"there is no {VALIDATOR} yet", help="Step 1 of SKILL.md says how to write it.")
-    languages = context.settings.languages
+    languages = original.settings.languages
     sources = {
         name.removeprefix(f"{GENERATORS}/"): data
         for name, data in work.items()
         if name.startswith(f"{GENERATORS}/")
         and (language_of(name, languages) or name.endswith((*HEADER_ENDINGS, ".toml")))
     }
-    folder = _free_name(context, "generators/{}/", sources)
-    validator_name = f"checkers/{_free_name(context, 'checkers/{}.cpp', {'': work[VALIDATOR]})}.cpp"
+    folder = _free_name(original, "generators/{}/", sources)
+    validator_name = f"checkers/{_free_name(original, 'checkers/{}.cpp', {'': work[VALIDATOR]})}.cpp"
     files = {f"generators/{folder}/{name}": data for name, data in sources.items()} | {validator_name: work[VALIDATOR]}
 
-    workspace = Workspace(Path(context.engine.folder.temporary_path()))
-    root = workspace.root / "problems" / context.problem.name
-    for name, data in (files | {name: work.get(name, b"") for name in (TESTS, NEAR_MISSES, WAIVED)}).items():
+    workspace = Workspace(Path(builder.engine.folder.temporary_path()))
+    root = workspace.root / "problems" / original.name
+    for name, content in (files | {name: work.get(name, b"") for name in (TESTS, NEAR_MISSES, WAIVED)}).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(data)
-    settings = replace(context.settings, main=None, sets={}, solutions={})
-    problem = replace(context.problem, workspace=workspace, folder=root, settings=settings, descriptor=None)
-    builder = Builder(context.engine, workspace)
-    builder.precompiler = context.builder.precompiler
+        (root / name).write_bytes(content)
+    settings = replace(original.settings, main=None, sets={}, solutions={})
+    problem = replace(original, workspace=workspace, folder=root, settings=settings, descriptor=None)
+    drafts_builder = Builder(builder.engine, workspace)
+    drafts_builder.precompiler = builder.precompiler
     if confined:
-        builder.confined_when.append(lambda _: True)
+        drafts_builder.confined_when.append(lambda _: True)
     programs = {name: load_program(root / name, workspace, languages) for name in files if language_of(name, languages)}
     for name, program in programs.items():
         if any(path != TESTLIB and not path.is_relative_to(root) for path in program.read_from):
             raise BonError("unsafe-path", f"{PurePosixPath(name).name} uses a file outside the scratch folder")
     waived = dict(re.findall(r"(?m)^(C\d+):? *(\S.*)", read_text(root / WAIVED, WAIVED)))
-    inner = Context(problem, context.options, context.engine, builder, ProblemReport(problem.name))
+    data = DataFiles(problem, FileIndex(problem, builder.engine.entries, builder.engine.store))
+    toolbox = Toolbox(drafts_builder, settings, data)
     return Draft(
-        inner,
+        problem.name,
+        toolbox,
+        Generators(problem, toolbox, data),
+        Validators([validator_for(programs[validator_name], problem, Roles(), toolbox)]),
         files,
         programs[validator_name],
         folder,
-        _cases(root, TESTS, folder),
-        _cases(root, NEAR_MISSES, folder),
+        _calls(root, TESTS, folder),
+        _calls(root, NEAR_MISSES, folder),
         waived,
     )
 
 
-def _free_name(context: Context, pattern: str, files: dict[str, bytes]) -> str:
+def _free_name(problem: Problem, pattern: str, files: dict[str, bytes]) -> str:
     """The first name under which these files overwrite nothing."""
     for number in itertools.count(1):
         name = "constructed" + (f"-{number}" if number > 1 else "")
-        paths = {
-            any_case(context.problem.folder, pattern.format(name) + relative): data for relative, data in files.items()
-        }
+        paths = {any_case(problem.folder, pattern.format(name) + relative): data for relative, data in files.items()}
         if all(not path.exists() or (path.is_file() and path.read_bytes() == data) for path, data in paths.items()):
             break
     return name
 
 
-def _cases(root: Path, file: str, folder: str) -> list[Case]:
+def _calls(root: Path, file: str, folder: str) -> list[tuple[TestId, Call]]:
     listed = read_text(root / file, file).rstrip()
     entries = read_entries(f'{{"{file}": {listed or "[]"}\n}}', file).get(file, [])
     if sum(entry.tests for entry in entries) > MAX_CANDIDATES:
         raise BonError("too-large", f"it lists more than {MAX_CANDIDATES:,} tests", file=file)
     descriptor = Descriptor(file, {file: [_placed(entry, file, folder) for entry in entries]})
-    return [Case(test, call) for test, call in descriptor.calls()]
+    return list(descriptor.calls())
 
 
 def _placed(entry: Entry, file: str, folder: str) -> Entry:

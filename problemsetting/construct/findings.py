@@ -3,12 +3,18 @@
 from dataclasses import dataclass, field
 
 from problemsetting.diagnostics import Diagnostic
-from problemsetting.stages.report import Case
+from problemsetting.judging.test import Test
+from problemsetting.model.descriptor import Call
+from problemsetting.model.names import TestId
 
 
 @dataclass
-class Candidate:
-    case: Case
+class Proposal:
+    """A test that the agent proposes."""
+
+    id: TestId
+    call: Call
+    test: Test = field(init=False)  # set once its generator has run, as it has for each one that is kept
     dropped: str = ""  # why, if it is
     reached: list[str] = field(default_factory=list)  # such as "n max"
     cpu_ms: int | None = None
@@ -17,11 +23,11 @@ class Candidate:
 
     @property
     def note(self) -> str:
-        return self.case.call.entry.note if self.case.call else ""
+        return self.call.entry.note
 
     @property
     def line(self) -> int:
-        return self.case.call.entry.line if self.case.call else 0
+        return self.call.entry.line
 
 
 @dataclass
@@ -33,25 +39,25 @@ class Findings:
     legal_from: str = ""
     near_misses: list[tuple[str, str]] = field(default_factory=list)  # each note, with the validator's reason
     waived: dict[str, str] = field(default_factory=dict)
-    candidates: list[Candidate] = field(default_factory=list)
+    proposals: list[Proposal] = field(default_factory=list)
     reached_before: set[str] = field(default_factory=set)  # by the samples and the existing tests
     unreached: list[str] = field(default_factory=list)
     reference: str = ""
     samples_matched: int = 0
     agreeing: dict[str, int] = field(default_factory=dict)  # other solutions, with the tests that each finished
-    own_checks: list[str] = field(default_factory=list)
+    own_validators: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
         return not any(each.severity == "error" for each in self.diagnostics)
 
     @property
-    def kept(self) -> list[Candidate]:
-        return [each for each in self.candidates if not each.dropped]
+    def kept(self) -> list[Proposal]:
+        return [each for each in self.proposals if not each.dropped]
 
     @property
-    def dropped(self) -> list[Candidate]:
-        return [each for each in self.candidates if each.dropped]
+    def dropped(self) -> list[Proposal]:
+        return [each for each in self.proposals if each.dropped]
 
     def fail(self, code: str, message: str, excerpt: str = "", help: str = "") -> None:
         self.diagnostics.append(Diagnostic("error", code, message, excerpt=excerpt, help=help))

@@ -16,7 +16,7 @@ from typing import Any
 from problemsetting.construct.secrets import redacted
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.tasks import cancel_all
-from problemsetting.stages.io_folder import replace_with_bytes
+from problemsetting.process.files import replace_with_bytes
 from problemsetting.text import shorten
 
 SUBMIT = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"

@@ -29,8 +29,8 @@ def _lines(problem: str, validator: str, findings: Findings) -> Iterator[str]:
     yield f"An agent wrote {count(len(findings.kept), 'test')} and the validator, `{validator}`, from the statement.\n"
     yield "## Guaranteed\n"
     yield "- Each test came out the same twice, passes the validator, and equals no other test."
-    if findings.own_checks:
-        yield f"- Each test passes the problem's own input checks: {_plain(', '.join(findings.own_checks))}."
+    if findings.own_validators:
+        yield f"- Each test passes the problem's own validators: {_plain(', '.join(findings.own_validators))}."
     if findings.legal_inputs:
         yield f"- The validator accepts {findings.legal_from} ({findings.legal_inputs}) and the existing tests."
     yield f"- The validator rejects damaged inputs and the near misses below ({len(findings.near_misses)})."
@@ -56,7 +56,7 @@ def _lines(problem: str, validator: str, findings: Findings) -> Iterator[str]:
         [
             each.name,
             each.note,
-            format_size(each.case.size),
+            format_size(each.test.size),
             ", ".join(each.reached),
             "" if each.cpu_ms is None else f"{each.cpu_ms} ms",
         ]

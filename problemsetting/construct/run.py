@@ -3,26 +3,26 @@
 import shlex
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+from problemsetting.construct.brief import Brief, gather_brief
 from problemsetting.construct.findings import Findings
 from problemsetting.construct.gate import Gate
-from problemsetting.construct.known import Known, gather_known
 from problemsetting.construct.merge import merge
 from problemsetting.construct.model import SUBMIT, Budget, Model
 from problemsetting.construct.scratch import SKILL, Scratch, prepare
 from problemsetting.construct.secrets import redacted
 from problemsetting.construct.shell import ModelShell
-from problemsetting.diagnostics import BonError
-from problemsetting.model.descriptor_reader import is_set_name
+from problemsetting.diagnostics import BonError, Sink
 from problemsetting.packages.export.run import EXPORT_OPTIONS, export_problem
 from problemsetting.process.sandbox import require_shell, sandbox_fault
 from problemsetting.process.terminal import require_terminal, run_in_terminal
-from problemsetting.stages.context import Context
-from problemsetting.stages.options import Stage
-from problemsetting.stages.pipeline import run_stages
-from problemsetting.stages.report import ProblemReport
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options, Stage
+from problemsetting.stages.results import BuiltProblem
+from problemsetting.testset.entries import require_set_name
 
 AGENT_PROMPT = "Read SKILL.md in this folder and follow it to the end. You are done when ./check passes."
 _DEFAULT_SET = "constructed"
@@ -45,66 +45,65 @@ class Construction:
     package: str | None = None
     transcript: Path | None = None
 
-    async def prepare(self, context: Context) -> None:
-        await prepare(context, *await self._open(context), show_reference=self.show_reference, in_sandbox=False)
+    async def prepare(self, opened: OpenProblem) -> None:
+        await prepare(opened, *await self._open(opened), show_reference=self.show_reference, in_sandbox=False)
 
-    async def check(self, context: Context) -> None:
-        await self._gate(context, *await self._open(context, must_exist=True), final=False)
+    async def check(self, opened: OpenProblem) -> None:
+        await self._gate(opened, *await self._open(opened, must_exist=True), final=False)
 
-    async def finalize(self, context: Context) -> None:
-        known, scratch = await self._open(context, must_exist=True)
-        gate = await self._gate(context, known, scratch, final=True)
+    async def finalize(self, opened: OpenProblem) -> BuiltProblem | None:
+        brief, scratch = await self._open(opened, must_exist=True)
+        gate = await self._gate(opened, brief, scratch, final=True)
         if not (self.findings and self.findings.passed and gate.draft):
-            return
-        report = await merge(context, known, gate.draft, self.findings, self._set_name(context))
-        self.report = context.problem.workspace.label(report)
+            return None
+        report = await merge(opened, brief, gate.draft, self.findings, self._set_name(opened))
+        self.report = opened.problem.workspace.label(report)
         if not self.findings.legal_inputs:
-            context.tell(
+            opened.sink.tell(
                 "warning", "unverified", "UNVERIFIED: with no samples, nothing vouches for the validator", self.report
             )
-        stage = Stage.ANSWERS if context.roles.main else Stage.CHECKS
-        merged = context.reloaded(replace(context.options, named=frozenset({stage})), context.report)
-        await run_stages(merged)
-        await self._package(merged)
+        stage = Stage.ANSWERS if opened.jury.roles.main else Stage.VALIDATION
+        built = await build(opened.reopened(opened.sink), Options(frozenset({stage})))
+        await self._package(opened)
+        return built
 
-    async def _package(self, merged: Context) -> None:
+    async def _package(self, opened: OpenProblem) -> None:
         """The tests are merged by now, so a problem that cannot be exported yet is no failure."""
-        problem, target = merged.problem, merged.problem.folder / "polygon.zip"
-        context = merged.reloaded(EXPORT_OPTIONS, ProblemReport(problem.name))
+        problem, target = opened.problem, opened.problem.folder / "polygon.zip"
+        exporting = Sink(problem.name, EXPORT_OPTIONS.ignore)
         try:
-            if await export_problem(context, "polygon", target):
+            if await export_problem(opened.reopened(exporting), "polygon", target):
                 self.package = problem.workspace.label(target)
         except BonError as error:
-            context.add(error)
-        if causes := [each.message for each in context.report.diagnostics if each.severity == "error"]:
+            exporting.fail(error)
+        if causes := [each.message for each in exporting.diagnostics if each.severity == "error"]:
             advice = f"Mend that, then run: {shlex.join(['bon', 'export', problem.name, '--format', 'polygon'])}"
-            merged.tell(
-                "warning", "no-package", "no Polygon package was made", excerpt="\n".join(causes[:5]), help=advice
-            )
+            shown = "\n".join(causes[:5])
+            opened.sink.tell("warning", "no-package", "no Polygon package was made", excerpt=shown, help=advice)
 
     async def with_model(
-        self, context: Context, name: str, api_base: str | None, budget: Budget, describe: Callable[[Findings], str]
-    ) -> None:
+        self, opened: OpenProblem, name: str, api_base: str | None, budget: Budget, describe: Callable[[Findings], str]
+    ) -> BuiltProblem | None:
         require_shell()
-        known, scratch = await self._open(context, confine=True)
+        brief, scratch = await self._open(opened, confine=True)
         scratch.home.mkdir(parents=True, exist_ok=True)
         model = Model(name, api_base, budget, scratch.home)
         self.transcript = model.transcript
         if not self.unconfined:
             scratch.confine()
-        await prepare(context, known, scratch, show_reference=self.show_reference, in_sandbox=True)
-        gate = Gate(context, known, scratch, self._set_name(context), confined=not self.unconfined)
-        shell = ModelShell(context, scratch, gate, budget, describe, confined=not self.unconfined)
+        await prepare(opened, brief, scratch, show_reference=self.show_reference, in_sandbox=True)
+        gate = Gate(opened, brief, scratch, self._set_name(opened), confined=not self.unconfined)
+        shell = ModelShell(opened.toolbox, scratch, gate, budget, describe, confined=not self.unconfined)
         how = f"Use the bash tool; each command starts afresh in the folder. When ./check passes, run: echo {SUBMIT}"
         for task in _TASKS:
             # Earlier work may have finished the first task already.
             if shell.validator_done or not (await gate.run(validator_only=True)).passed:
                 await model.work(
-                    SKILL.read_text(encoding="utf-8"), f"{task} {how}\n\nThe statement:\n\n{known.statement}", shell
+                    SKILL.read_text(encoding="utf-8"), f"{task} {how}\n\nThe statement:\n\n{brief.statement}", shell
                 )
             # With no input to try it on, its faults can show only once there are tests.
-            shell.validator_done, shell.validator_frozen = True, known.has_inputs
-        await self.finalize(context)
+            shell.validator_done, shell.validator_frozen = True, brief.has_inputs
+        return await self.finalize(opened)
 
     def with_agent(self, argv: list[str], seconds: float, *, attach: bool) -> int | None:
         """Returns the agent's exit code, or None if it was stopped. The gate decides either way."""
@@ -115,37 +114,36 @@ class Construction:
         return finished.code
 
     async def _open(
-        self, context: Context, *, must_exist: bool = False, confine: bool = False
-    ) -> tuple[Known, Scratch]:
-        scratch = Scratch(context.problem)
-        self._set_name(context)
+        self, opened: OpenProblem, *, must_exist: bool = False, confine: bool = False
+    ) -> tuple[Brief, Scratch]:
+        scratch = Scratch(opened.problem)
+        self._set_name(opened)
         if (confine or scratch.confined) and not self.unconfined:
             if fault := sandbox_fault():
                 raise BonError(
                     "cannot-confine", "a model's code cannot be confined here", help=f"{fault} Or pass --unconfined."
                 )
             for part in ("generators", "checkers"):
-                context.builder.confined_when.append(_is_constructed(context.problem.part(part)))
-        known = await gather_known(context)
+                opened.toolbox.builder.confined_when.append(_is_constructed(opened.problem.part(part)))
+        brief = await gather_brief(opened)
         if must_exist and not scratch.folder.is_dir():
             raise BonError(
                 "not-prepared", "there is no work to check", help="Run --prepare first, and an agent in its folder."
             )
         self.scratch = scratch
-        return known, scratch
+        return brief, scratch
 
-    async def _gate(self, context: Context, known: Known, scratch: Scratch, *, final: bool) -> Gate:
-        gate = Gate(context, known, scratch, self._set_name(context), confined=scratch.confined and not self.unconfined)
+    async def _gate(self, opened: OpenProblem, brief: Brief, scratch: Scratch, *, final: bool) -> Gate:
+        gate = Gate(opened, brief, scratch, self._set_name(opened), confined=scratch.confined and not self.unconfined)
         self.findings = await gate.run(final=final)
         for diagnostic in self.findings.diagnostics:
-            context.add(diagnostic)
+            opened.sink.add(diagnostic)
         return gate
 
-    def _set_name(self, context: Context) -> str:
-        if self.named_set is None and context.settings.for_set(_DEFAULT_SET).points is not None:
+    def _set_name(self, opened: OpenProblem) -> str:
+        if self.named_set is None and opened.problem.settings.for_set(_DEFAULT_SET).points is not None:
             raise BonError("usage", f"set {_DEFAULT_SET} has points", help="Name a set for the new tests with --set.")
-        if self.named_set is not None and not is_set_name(self.named_set):
-            raise BonError("usage", f"{self.named_set!r} cannot be the name of a set")
+        require_set_name(self.named_set)
         return self.named_set or _DEFAULT_SET
 
 
@@ -163,4 +161,6 @@ def agent_command(text: str) -> list[str]:
     if (found := shutil.which(program)) is None:
         raise BonError("missing-tool", f"{program} is not installed, or not on PATH")
     placed = [arg.replace("{prompt}", AGENT_PROMPT) for arg in args]
-    return [str(Path(found).absolute()), *placed, *[AGENT_PROMPT] * (placed == args)]
+    if placed == args:
+        placed.append(AGENT_PROMPT)
+    return [str(Path(found).absolute()), *placed]

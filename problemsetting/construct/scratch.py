@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
-
-from problemsetting.construct.known import Known
+from problemsetting.construct.brief import Brief
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import PROGRAM_FOLDER, Blob, Step, digest_of
+from problemsetting.engine.store import Store
 from problemsetting.model.problem import Problem
 from problemsetting.resources import TEMPLATES, TESTLIB
-from problemsetting.stages.context import Context
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.state import state_folder
 from problemsetting.text import to_bytes
-from problemsetting.toolchain.builder import Built
+from problemsetting.toolchain.builder import Builder, Built
 from problemsetting.toolchain.roles import is_leftover
 from problemsetting.toolchain.tools import BUILD_LIMITS
 
@@ -41,7 +41,7 @@ class Scratch:
 
     def __init__(self, problem: Problem) -> None:
         name = f"{problem.name}-{digest_of(str(problem.folder.resolve()))[:8]}"
-        self.home = platformdirs.user_state_path("bon", appauthor=False) / "construct" / name
+        self.home = state_folder() / "construct" / name
         self.folder = self.home / "work"
         self._confined_mark = self.home / "confined"
 
@@ -69,19 +69,19 @@ class Scratch:
 
         self.place(name, fill)
 
-    def write_tree(self, name: str, files: Mapping[str, Blob], context: Context) -> None:
+    def write_tree(self, name: str, files: Mapping[str, Blob], store: Store) -> None:
         def fill(folder: Path) -> None:
             folder.mkdir()
             for relative, blob in files.items():
                 (folder / relative).parent.mkdir(parents=True, exist_ok=True)
-                context.engine.store.copy_to(blob, folder / relative)
+                store.copy_to(blob, folder / relative)
                 (folder / relative).chmod(0o755)
 
         self.place(name, fill)
 
-    def install(self, name: str, built: Built, files: Mapping[str, Blob], context: Context) -> None:
+    def install(self, name: str, built: Built, files: Mapping[str, Blob], store: Store) -> None:
         """Make `./name` run a built program."""
-        self.write_tree(f".{name}", files, context)
+        self.write_tree(f".{name}", files, store)
         settings = (f"{key}={value}" for key, value in built.executable.env.items())
         words = [
             word.replace(PROGRAM_FOLDER, str(self.folder / f".{name}"))
@@ -115,38 +115,41 @@ def _walk(path: Path, depth: int = 0) -> Iterator[Path]:
         yield path
 
 
-async def prepare(context: Context, known: Known, scratch: Scratch, *, show_reference: bool, in_sandbox: bool) -> None:
+async def prepare(
+    opened: OpenProblem, brief: Brief, scratch: Scratch, *, show_reference: bool, in_sandbox: bool
+) -> None:
     """Lay out what an agent starts from. Work that is already there stays."""
+    store = opened.jury.engine.store
     scratch.write("SKILL.md", SKILL.read_bytes())
     scratch.write("testlib.h", TESTLIB.read_bytes())
-    scratch.write(f"statement{known.statement_path.suffix.lower()}", known.statement)
-    scratch.write("constraints.txt", "".join(f"{number}: {text}\n" for number, text in known.constraints.items()))
-    shown = list(dict.fromkeys([*known.samples, *sorted(known.legal, key=lambda case: case.size)[:3]]))[:_SAMPLES_SHOWN]
+    scratch.write(f"statement{brief.statement_path.suffix.lower()}", brief.statement)
+    scratch.write("constraints.txt", "".join(f"{number}: {text}\n" for number, text in brief.constraints.items()))
+    shown = list(dict.fromkeys([*brief.samples, *sorted(brief.legal, key=lambda test: test.size)[:3]]))[:_SAMPLES_SHOWN]
     pairs = (
         (number, ending, blob)
-        for number, case in enumerate(shown, 1)
-        for ending, blob in ((".in", case.input), (".out", case.answer))
+        for number, test in enumerate(shown, 1)
+        for ending, blob in ((".in", test.input), (".out", test.answer))
     )
-    scratch.write_tree("samples", {f"{number}{ending}": blob for number, ending, blob in pairs if blob}, context)
+    scratch.write_tree("samples", {f"{number}{ending}": blob for number, ending, blob in pairs if blob}, store)
     if not os.path.lexists(scratch.folder / GENERATORS):
         (scratch.folder / GENERATORS).mkdir()
-    command = shlex.join([sys.executable, "-m", "problemsetting", "construct", context.problem.name, "--check"])
-    outside = f"cd {shlex.quote(str(context.problem.workspace.root))} && exec {command}"
+    command = shlex.join([sys.executable, "-m", "problemsetting", "construct", opened.problem.name, "--check"])
+    outside = f"cd {shlex.quote(str(opened.problem.workspace.root))} && exec {command}"
     scratch.write("check", f"#!/bin/sh\n{f'echo {CHECK_REQUEST}' if in_sandbox else outside}\n", 0o755)
-    if main := context.roles.main:
-        built = await context.build_solution(main.program)
-        scratch.install("reference", built, await _without_source(context, built), context)
+    if main := opened.jury.roles.main:
+        built = await opened.jury.build(main.program)
+        scratch.install("reference", built, await _without_source(opened.toolbox.builder, built), store)
         if show_reference:
             scratch.write(f"reference_source{main.program.path.suffix}", main.program.source)
 
 
-async def _without_source(context: Context, built: Built) -> Mapping[str, Blob]:
+async def _without_source(builder: Builder, built: Built) -> Mapping[str, Blob]:
     """A Python reference goes as bytecode."""
-    if built.program.language_name != "python":
+    if not built.program.traits.is_python:
         return built.executable.files
-    tool = await context.builder.tools.compiler("python", built.program.language)
+    tool = await builder.tools.compiler("python", built.program.language)
     compiler = replace(
         built.executable, command=(*tool.command, "-I", "-OO", "-m", "compileall", "-b", "-q", "."), files={}
     )
     step = Step(compiler, BUILD_LIMITS, files=built.executable.files, keep=("**/*.pyc",))
-    return (await context.engine.run(step, f"compile {built.program.name}")).files
+    return (await builder.engine.run(step, f"compile {built.program.name}")).files

@@ -9,12 +9,13 @@ from problemsetting.construct.findings import Findings
 from problemsetting.construct.gate import Gate
 from problemsetting.construct.model import SUBMIT, Budget
 from problemsetting.construct.scratch import CHECK_REQUEST, VALIDATOR, Scratch
+from problemsetting.engine.engine import Caching
 from problemsetting.engine.step import Executable, Step
+from problemsetting.judging.failures import describe_ending
 from problemsetting.process.command import MIB, Ending, Limits
 from problemsetting.process.sandbox import installation_of
-from problemsetting.stages.context import Context
-from problemsetting.stages.failures import describe_ending
 from problemsetting.text import shorten
+from problemsetting.toolchain.toolbox import Toolbox
 
 _LIMITS = Limits(cpu_ms=120_000, wall_ms=120_000, memory_mib=4096, stack_mib=1024, output_bytes=64 * MIB)
 _SHOWN_AT_EACH_END = 4000
@@ -26,7 +27,7 @@ class ModelShell:
 
     def __init__(
         self,
-        context: Context,
+        toolbox: Toolbox,
         scratch: Scratch,
         gate: Gate,
         budget: Budget,
@@ -34,7 +35,7 @@ class ModelShell:
         *,
         confined: bool,
     ) -> None:
-        self._context, self._scratch, self._gate, self._budget = context, scratch, gate, budget
+        self._toolbox, self._scratch, self._gate, self._budget = toolbox, scratch, gate, budget
         self._describe, self._confined = describe, confined
         self.validator_done = self.validator_frozen = False
 
@@ -43,8 +44,8 @@ class ModelShell:
         script = command.encode("utf-8", "replace").decode()
         if "\0" in script or len(script.encode()) > _MAX_COMMAND_BYTES:
             return 1, "The command is too long, or holds a NUL.", False
-        step = Step(await self._executable(), _LIMITS, ("-c", f"exec 2>&1\n{script}"), in_memory=True)
-        outcome = await self._context.engine.run_afresh(step, "the model's command")
+        step = Step(await self._executable(), _LIMITS, ("-c", f"exec 2>&1\n{script}"))
+        outcome = await self._toolbox.engine.run(step, "the model's command", caching=Caching.IN_MEMORY)
         output = _ends((outcome.stdout.data or b"") + outcome.stderr)
         if outcome.ending is not Ending.EXITED:
             return 1, f"{output}\nThe command {describe_ending(outcome, _LIMITS)}.", False
@@ -62,9 +63,9 @@ class ModelShell:
         )
 
     async def _executable(self) -> Executable:
-        context = self._context
+        toolbox = self._toolbox
         tools = [
-            await context.builder.tools.compiler(name, context.settings.languages[name]) for name in ("python", "cpp")
+            await toolbox.builder.tools.compiler(name, toolbox.settings.languages[name]) for name in ("python", "cpp")
         ]
         programs = [*(tool.command[0] for tool in tools), sys.executable]
         readable = [folder for program in programs for folder in installation_of(program)]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
+from enum import Enum, auto
 from typing import Any, Self, TypeVar
 
 from problemsetting import text
@@ -18,6 +19,12 @@ from problemsetting.process.launcher import Launchers
 from problemsetting.process.machine import core_count
 
 T = TypeVar("T")
+
+
+class Caching(Enum):
+    CACHED = auto()
+    AFRESH = auto()  # the step really runs, and its outcome is not remembered
+    IN_MEMORY = auto()  # the same, and what it prints stays out of the store too: for the many runs of a search
 
 
 class Engine:
@@ -58,9 +65,13 @@ class Engine:
         step: Step,
         label: str,
         urgency: Urgency = Urgency.RUN,
+        *,
+        caching: Caching = Caching.CACHED,
         worth_keeping: Callable[[Outcome], bool] | None = None,
     ) -> Outcome:
         """Raises OSError when the machine is at fault. Such a run, or a cancelled one, is never cached."""
+        if caching is not Caching.CACHED:
+            return await self._run(step, label, urgency, in_memory=caching is Caching.IN_MEMORY)
         key = step.key()
         while key in self._in_flight:
             await self._in_flight[key].wait()
@@ -69,7 +80,7 @@ class Engine:
             return outcome
         self._in_flight[key] = asyncio.Event()
         try:
-            outcome = await self.run_afresh(step, label, urgency)
+            outcome = await self._run(step, label, urgency)
             if not killed_by_outsider(outcome.ending, outcome.code) and (
                 worth_keeping is None or worth_keeping(outcome)
             ):
@@ -78,15 +89,14 @@ class Engine:
         finally:
             self._in_flight.pop(key).set()
 
-    async def run_afresh(self, step: Step, label: str, urgency: Urgency = Urgency.RUN) -> Outcome:
-        """Run a step without looking in the cache or adding to it."""
+    async def _run(self, step: Step, label: str, urgency: Urgency, *, in_memory: bool = False) -> Outcome:
         async with self._slot(label, Urgency.ALONE if step.alone else urgency) as slot:
-            return (await self._runner.run([step], slot))[0]
+            return (await self._runner.run([step], slot, in_memory=in_memory))[0]
 
     async def run_batch(self, steps: Sequence[Step], label: str) -> list[Outcome]:
-        """Run steps that differ only in their input, afresh and in turn. It may stop after one that fails."""
+        """Run steps that differ only in their input, in memory and in turn. It may stop after one that fails."""
         async with self._slot(label, Urgency.RUN) as slot:
-            outcomes = await self._runner.run(steps, slot)
+            outcomes = await self._runner.run(steps, slot, in_memory=True)
         self.ran += len(outcomes) - 1
         return outcomes
 

@@ -45,7 +45,11 @@ class FileIndex:
         self._key = digest_of("file index", str(problem.folder))
         self._known: dict[str, list[Any]] = entries.get(self._key) or {}
         self._changed = False
-        self.own_writes: dict[str, list[int] | None] = {}  # how bon left each file that it changed
+        self._own_writes: dict[str, list[int] | None] = {}
+
+    def log_writes_to(self, own_writes: dict[str, list[int] | None]) -> None:
+        """Note there how bon leaves each file that it changes, so that a watch can tell that from a save."""
+        self._own_writes = own_writes
 
     def digest(self, path: str) -> str | None:
         """None if there is no such file."""
@@ -77,12 +81,12 @@ class FileIndex:
 
     def wrote(self, path: str, digest: str) -> None:
         status = os.stat(path)
-        self.own_writes[os.path.normpath(path)] = _signature(status)
+        self._own_writes[os.path.normpath(path)] = _signature(status)
         if not _has_coarse_clock(status):
             self._note(path, digest, status)
 
     def removed(self, path: str) -> None:
-        self.own_writes[os.path.normpath(path)] = None
+        self._own_writes[os.path.normpath(path)] = None
         self.digest(path)
 
     def save(self) -> None:

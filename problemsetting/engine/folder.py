@@ -60,7 +60,9 @@ class CacheFolder:
 
     async def open(self) -> None:
         self._lock = FolderLock(self.root)
-        await self._lock.wait(shared=True)
+        if not await self._lock.wait(shared=True):
+            # Others cannot see that this run is alive, so it works where none of them tidies up.
+            self._scratch_root = self.root / "unlocked-scratch"
 
     def close(self) -> None:
         self._lock.release()
@@ -75,7 +77,7 @@ class CacheFolder:
             self.added_bytes = 0
             if lock.take():
                 # No other bon is running, so any scratch folder is a killed one's.
-                shutil.rmtree(self._scratch_root, ignore_errors=True)
+                shutil.rmtree(self.root / "scratch", ignore_errors=True)
                 if self._growth_log.stat().st_size * MIB > self._limit_bytes // 5:
                     self._trim()
 
@@ -109,7 +111,9 @@ class CacheFolder:
     async def empty(self) -> int:
         """Delete everything once no run is using it. Returns the bytes freed."""
         with FolderLock(self.root) as lock:
-            await lock.wait()
+            if not await lock.wait():
+                message = f"{self.root} cannot be locked, so bon cannot tell whether another run is using it"
+                raise BonError("no-cache", message, help="Delete that folder yourself while no bon is running.")
             freed = self.size_bytes()
             for entry in self.root.iterdir():
                 if entry.is_dir():

@@ -40,10 +40,10 @@ class Runner:
         self._installed: dict[str, tuple[tuple[str, ...], dict[str, str], Path]] = {}
         self._full_disk: OSError | None = None
 
-    async def run(self, steps: Sequence[Step], slot: int) -> list[Outcome]:
+    async def run(self, steps: Sequence[Step], slot: int, *, in_memory: bool) -> list[Outcome]:
         """Runs the first step, and as many of the others as can share its trip to the worker."""
         try:
-            outcomes = await self._run(steps, slot, self._launchers.of(slot))
+            outcomes = await self._run(steps, slot, self._launchers.of(slot), in_memory)
         except BaseException as error:
             # A cancelled thread may still be writing there, so the folder is never used again.
             self._working_folders = {key: each for key, each in self._working_folders.items() if key[0] != slot}
@@ -55,17 +55,19 @@ class Runner:
             raise self._full_disk
         return outcomes
 
-    async def _run(self, steps: Sequence[Step], slot: int, launcher: Launcher) -> list[Outcome]:
+    async def _run(self, steps: Sequence[Step], slot: int, launcher: Launcher, in_memory: bool) -> list[Outcome]:
         step, scratch = steps[0], self._working_folder(slot, "command")
         commands = [await self._prepare(step, scratch)]
         if step.partner:
             partner = await self._prepare(step.partner, self._working_folder(slot, "partner"))
             ended, partner_ended = await launcher.converse(commands[0], partner, step.accepting)
-            outcome = await self._collect(step, scratch, ended)
-            return [outcome._replace(partner=await self._collect(step.partner, partner.scratch, partner_ended))]
-        for other in steps[1:] if not step.files else ():
+            outcome = await self._collect(step, scratch, ended, in_memory)
+            return [
+                outcome._replace(partner=await self._collect(step.partner, partner.scratch, partner_ended, in_memory))
+            ]
+        for other in steps[1:]:
             # A worker is kept lean, so it is sent only small inputs, and not too many of those.
-            if other.files or other.stdin.data is None or other.stdin.size > _BATCH_BYTES // len(steps):
+            if step.files or other.files or other.stdin.data is None or other.stdin.size > _BATCH_BYTES // len(steps):
                 break
             commands.append(
                 await self._prepare(other, scratch)
@@ -73,19 +75,21 @@ class Runner:
                 else commands[0]._replace(stdin=other.stdin.data)
             )
         endings = await launcher.run(commands)
-        return [await self._collect(each, scratch, ended) for each, ended in zip(steps, endings, strict=False)]
+        return [
+            await self._collect(each, scratch, ended, in_memory) for each, ended in zip(steps, endings, strict=False)
+        ]
 
     def _working_folder(self, slot: int, role: str) -> Path:
         folder = self._working_folders.get((slot, role))
-        try:
-            for name in os.listdir(folder) if folder else ():
-                os.unlink(f"{folder}/{name}")
-        except OSError:  # the last run left a folder, or something worse
-            shutil.rmtree(str(folder), ignore_errors=True)
-            folder = None
-        if folder is None:
-            folder = self._working_folders[slot, role] = Path(self._folder.temporary_path())
-            folder.mkdir()
+        if folder:
+            try:
+                for name in os.listdir(folder):
+                    os.unlink(f"{folder}/{name}")
+                return folder
+            except OSError:  # the last run left a folder, or something worse
+                shutil.rmtree(folder, ignore_errors=True)
+        folder = self._working_folders[slot, role] = Path(self._folder.temporary_path())
+        folder.mkdir()
         return folder
 
     async def _prepare(self, step: Step, cwd: Path) -> Command:
@@ -125,10 +129,12 @@ class Runner:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             self._store.copy_to(blob, folder / name)
 
-    async def _collect(self, step: Step, cwd: Path, ended: Ended) -> Outcome:
-        stdout = small_blob(ended.stdout) if isinstance(ended.stdout, bytes) else await self._take(step, ended.stdout)
+    async def _collect(self, step: Step, cwd: Path, ended: Ended, in_memory: bool) -> Outcome:
+        stdout = (
+            small_blob(ended.stdout) if isinstance(ended.stdout, bytes) else await self._take(ended.stdout, in_memory)
+        )
         files = {
-            path.relative_to(cwd).as_posix(): await self._take(step, path)
+            path.relative_to(cwd).as_posix(): await self._take(path, in_memory)
             for pattern in step.keep
             for path in sorted(cwd.glob(pattern))
             if path.is_file() and not path.is_symlink()
@@ -147,8 +153,8 @@ class Runner:
             ended.ended_first,
         )
 
-    async def _take(self, step: Step, path: Path) -> Blob:
-        if step.in_memory:
+    async def _take(self, path: Path, in_memory: bool) -> Blob:
+        if in_memory:
             blob = small_blob(path.read_bytes())
             path.unlink()
             return blob

@@ -73,7 +73,6 @@ class Step:
     files: Mapping[str, Blob] = field(default_factory=dict)  # copied into the working folder
     keep: tuple[str, ...] = ()  # patterns of the files to collect from the working folder
     alone: bool = False  # run while nothing else does, to measure its time well
-    in_memory: bool = False  # what it prints stays out of the store, whatever its size
     partner: "Step | None" = None  # an interactor: its stdout is this step's stdin, and the reverse
     accepting: tuple[int, ...] = ()  # if the partner exits with any other code, this step is stopped
 
@@ -112,6 +111,13 @@ class Outcome(NamedTuple):
     @property
     def timed_out(self) -> bool:
         return self.ending in (Ending.CPU_LIMIT, Ending.WALL_LIMIT)
+
+    @property
+    def hit_a_limit(self) -> bool:
+        return self.ending not in (Ending.EXITED, Ending.SIGNALLED)
+
+    def exited_with(self, *codes: int) -> bool:
+        return self.ending is Ending.EXITED and self.code in codes
 
     def holds_under(self, limits: Limits) -> bool:
         """A run that ended by itself holds under any time limits; a killed one only under tighter ones."""

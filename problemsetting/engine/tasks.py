@@ -1,7 +1,8 @@
 """Run coroutines side by side, so that a failure in one cancels the rest and surfaces as itself."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -13,6 +14,28 @@ async def together(*jobs: Coroutine[Any, Any, T]) -> list[T]:
         return await asyncio.gather(*tasks)
     finally:
         await cancel_all(tasks)
+
+
+class Starter:
+    """Starts jobs for `alongside`."""
+
+    def __init__(self) -> None:
+        self.tasks: list[asyncio.Task[Any]] = []
+
+    def __call__(self, job: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        task = asyncio.create_task(job)
+        self.tasks.append(task)
+        return task
+
+
+@asynccontextmanager
+async def alongside() -> AsyncIterator[Starter]:
+    """For jobs that run beside a block of code. Those that are still running at its end are cancelled."""
+    start = Starter()
+    try:
+        yield start
+    finally:
+        await cancel_all(start.tasks)
 
 
 async def cancel_all(tasks: Iterable["asyncio.Task[Any]"]) -> None:

@@ -32,7 +32,7 @@ def append_entries(
     lines = [json.dumps(entry, ensure_ascii=False) for entry in (*({"premade": each} for each in premade), *entries)]
     for start, end, insertion in sorted(_edits(plain, set_name, lines), reverse=True):
         text = text[:start] + insertion.replace("\n", line_end) + text[end:]
-    mark = "\ufeff" * content.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
+    mark = "\ufeff" if content.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) else ""
     return (mark + text).encode(encoding.name, "surrogateescape"), number
 
 
@@ -73,7 +73,9 @@ def _insert(text: str, container: Node, last: Node | None, lines: list[str], ind
     tail = text[last.end if last else container.start + 1 : closer]
     has_comma = "," in re.sub(r"//[^\n]*|/\*.*?\*/", "", tail, flags=re.DOTALL)
     content_end = len(text[:closer].rstrip())
-    addition = ",".join(f"\n{indent}{line}" for line in lines) + "," * has_comma
+    addition = ",".join(f"\n{indent}{line}" for line in lines)
+    if has_comma:
+        addition += ","
     if "\n" not in text[content_end:closer]:
         addition += "\n" + _indent_at(text, container.start)
     if last is None or has_comma:

@@ -63,15 +63,62 @@ BUILT_IN: Mapping[str, Language] = {
     "checktestdata": Language(extensions=(".ctd",), run="{compiler} -B -m checktestdata {source}"),
 }
 
-# Where a row names no compiler: the variable that may name one, then the commands to look for.
-DEFAULT_COMPILERS: Mapping[str, tuple[str, tuple[str, ...]]] = {
-    "cpp": ("CXX", ("g++", "clang++", "c++")),
-    "c": ("CC", ("gcc", "clang", "cc")),
-    "python": ("", ("python3", "python")),
-    "java": ("", ("javac",)),
-    "rust": ("", ("rustc",)),
-    "checktestdata": ("", (sys.executable,)),
+
+@dataclass(frozen=True)
+class Traits:
+    """What bon knows of a built-in language, beyond what a setter can change."""
+
+    compilers: tuple[str, ...] = ()  # the commands to look for, where the settings name none
+    compiler_variable: str = ""  # a variable of the environment that may name one
+    version_flag: str = "--version"
+    how_to_install: str = ""
+    c_family: bool = False
+    is_python: bool = False
+    named_after_class: bool = False  # the compiler wants each file to have its public class's name
+    own_faults: tuple[str, ...] = ()  # uncaught exceptions that come of a bug or of the machine, not of a bad input
+
+
+_PYTHON_FAULTS = (
+    *("NameError", "UnboundLocalError", "ImportError", "ModuleNotFoundError", "SyntaxError", "IndentationError"),
+    *("FileNotFoundError", "PermissionError", "RecursionError", "ZeroDivisionError"),
+)
+_JAVA_FAULTS = ("StackOverflowError", "NoClassDefFoundError", "ArithmeticException")
+_TRAITS: Mapping[str, Traits] = {
+    "cpp": Traits(
+        ("g++", "clang++", "c++"),
+        "CXX",
+        how_to_install=(
+            "Install g++ or clang++ (Debian: apt install g++; macOS: xcode-select --install; Windows: MinGW-w64)."
+        ),
+        c_family=True,
+    ),
+    "c": Traits(
+        ("gcc", "clang", "cc"),
+        "CC",
+        how_to_install="Install gcc or clang (Debian, Ubuntu: apt install gcc; macOS: xcode-select --install).",
+        c_family=True,
+    ),
+    "python": Traits(
+        ("python3", "python", sys.executable),
+        how_to_install="Install Python 3 (Debian, Ubuntu: apt install python3).",
+        is_python=True,
+        own_faults=_PYTHON_FAULTS,
+    ),
+    "java": Traits(
+        ("javac",),
+        version_flag="-version",
+        how_to_install="Install a JDK (Debian, Ubuntu: apt install default-jdk; macOS: brew install openjdk).",
+        named_after_class=True,
+        own_faults=tuple(f'Exception in thread "main" java.lang.{name}' for name in _JAVA_FAULTS),
+    ),
+    "rust": Traits(("rustc",), how_to_install="Install Rust with rustup (Debian, Ubuntu: apt install rustc)."),
+    "checktestdata": Traits((sys.executable,)),
 }
+_UNKNOWN = Traits()
+
+
+def traits_of(language_name: str) -> Traits:
+    return _TRAITS.get(language_name, _UNKNOWN)
 
 
 def with_changes(changes: Mapping[str, Mapping[str, Any]]) -> dict[str, Language]:

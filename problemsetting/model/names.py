@@ -3,8 +3,11 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from problemsetting.diagnostics import some
 
 SAMPLE_SET = "sample"
 
@@ -19,6 +22,16 @@ class TestId(NamedTuple):
     @property
     def is_sample(self) -> bool:
         return self.set.lower() == SAMPLE_SET
+
+
+def name_tests(tests: Sequence[TestId]) -> str:
+    return f"{'test' if len(tests) == 1 else 'tests'} {some([str(test) for test in tests])}"
+
+
+def first_and_others(tests: Sequence[TestId]) -> str:
+    """Names tests in a message that describes only the first of them."""
+    others = f" (and {name_tests(tests[1:])})" if len(tests) > 1 else ""
+    return f"test {tests[0]}{others}"
 
 
 def visible_entries(folder: Path) -> list[os.DirEntry[str]]:

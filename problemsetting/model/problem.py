@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from problemsetting.diagnostics import BonError
-from problemsetting.model.descriptor import Descriptor, Entry
-from problemsetting.model.names import any_case, visible_entries
+from problemsetting.diagnostics import BonError, Place
+from problemsetting.model.descriptor import Call, Descriptor, Entry
+from problemsetting.model.names import TestId, any_case, visible_entries
 from problemsetting.model.settings import Settings, settings_from
 from problemsetting.model.toml_lines import error_at, line_of
 from problemsetting.model.workspace import Workspace
@@ -47,6 +47,25 @@ class Problem:
         paths = (self.part(f"statement.{ending}") for ending in ("md", "tex", "txt"))
         return next((path for path in paths if path.is_file()), None)
 
+    @cached_property
+    def io_label(self) -> str:
+        return self.workspace.label(self.part("io"))
+
+    @property
+    def listed_sets(self) -> list[str]:
+        """The sets that the descriptor names, in its order."""
+        return list(self.descriptor.sets) if self.descriptor else []
+
+    @property
+    def listed_generators(self) -> list[str]:
+        return list(self.descriptor.generators()) if self.descriptor else []
+
+    def place_of(self, test: TestId, call: Call | None) -> Place:
+        """Where a test comes from: its line of the descriptor, or else its hand-made file."""
+        if call and self.descriptor and not call.entry.premade:
+            return Place(self.descriptor.label, call.entry.line)
+        return Place(f"{self.io_label}/{test}.in")
+
     def settings_error(self, path: Sequence[str], message: str, help: str = "") -> BonError:
         """An error at the line where a setting is written."""
         file = next(file for file in reversed(self.settings_files) if _holds(file.table, path))
@@ -77,7 +96,7 @@ def load_problem(workspace: Workspace, name: str, remember: Remember) -> Problem
 
 
 def _refuse_broken_links(workspace: Workspace, folder: Path) -> None:
-    """To take one for an absent file would quietly change the limits, the checks or the main solution."""
+    """To take one for an absent file would quietly change the limits, the validators or the main solution."""
     folders = [folder, *(any_case(folder, part) for part in ("generators", "solutions", "checkers", "judge"))]
     links = [entry.path for each in folders for entry in visible_entries(each) if entry.is_symlink()]
     for path in (str(workspace.root / "bon.toml"), *links):

@@ -12,6 +12,8 @@ IgnorableCode = Literal[
     # Of the stages
     "backed-up", "differs-from-descriptor", "duplicate-test", "empty-test", "generator-uses-rand", "nothing-to-debug",
     "small-stack", "stale-answer", "test-changed", "test-holds-nul", "test-not-clean", "unknown-language",
+    # Of a stress test
+    "little-compared",
     # Of an export
     "inferred-limit", "not-exported", "package-name", "plain-statement", "time-limit-beside",
     # Of the audit
@@ -33,7 +35,7 @@ class Tolerance(NamedTuple):
 class SetSettings(Table):
     points: float | None = setting(None, "What passing every test of this set earns.", ge=0)
     needs: tuple[str, ...] = setting((), "Sets that a solution must pass to earn this one's points.")
-    check_args: dict[str, str] = setting({}, "Arguments for input checks, by file name, on this set alone.")
+    check_args: dict[str, str] = setting({}, "Arguments for validators, by file name, on this set alone.")
     judge_args: str | None = setting(None, "In place of the problem's judge_args, on this set alone.")
     full_score: float | None = setting(None, "In place of the problem's full_score, on this set alone.", ge=0)
 
@@ -66,8 +68,8 @@ class Settings(Table):
     judge_args: str = setting("", "More arguments for a checker or interactor in the Kattis protocol.")
     full_score: float = setting(1, "The score that a perfect output is given. 0: scores are ignored.", ge=0)
     answer_extension: Literal[".sol", ".out"] = setting(".sol", "The ending of the answers that bon writes.")
-    tool_time_limit: float = setting(30, "Seconds for a generator or an input check.", ge=0.1, le=86400)
-    tool_memory_limit: int = setting(4096, "MiB for a generator, check, checker or interactor.", ge=64, le=1 << 20)
+    tool_time_limit: float = setting(30, "Seconds for a generator or a validator.", ge=0.1, le=86400)
+    tool_memory_limit: int = setting(4096, "MiB for a generator, validator, checker or interactor.", ge=64, le=1 << 20)
     ignore: tuple[IgnorableCode, ...] = setting((), "Codes of warnings and audit findings to switch off.")
     sets: dict[str, SetSettings] = setting({}, "Points and constraints, by set.")
     solutions: dict[str, SolutionSettings] = setting({}, "Expectations, by file name.")

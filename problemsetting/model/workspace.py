@@ -62,6 +62,16 @@ def find_workspace(start: Path) -> Workspace:
     )
 
 
+def locate_problem(folder: Path) -> tuple[Workspace, str]:
+    """The workspace and the name of the problem in a folder. Links are not followed, since a problem may be one."""
+    folder = Path(os.path.abspath(folder))
+    if folder.parent.name.lower() != "problems":
+        advice = "Give a problem's own folder, such as problems/diameter."
+        raise BonError("no-workspace", f"{folder} is not directly inside a problems/ folder", help=advice)
+    workspace = Workspace(folder.parent.parent)
+    return workspace, workspace.problem_name(folder.name)
+
+
 def workspace_or_here() -> Workspace:
     """For a command that may start one."""
     try:

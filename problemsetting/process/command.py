@@ -95,6 +95,16 @@ def describe_signal(number: int) -> str:
     return f"{name} ({_SIGNAL_CAUSES[name]})" if name in _SIGNAL_CAUSES else name
 
 
+def is_abort(signal_number: int) -> bool:
+    """Whether a program ended itself, as a failed assert or an uncaught exception does."""
+    return signal_number in (signal.SIGABRT, 0xC0000409, 0xE06D7363)
+
+
+def is_stack_overflow(signal_number: int, memory_kib: int, stack_mib: int) -> bool:
+    """Windows says so. Elsewhere it is an invalid memory access with nearly all of the stack in use."""
+    return signal_number == 0xC00000FD or (signal_number == signal.SIGSEGV and memory_kib > 0.9 * (stack_mib << 10))
+
+
 def killed_by_outsider(ending: Ending, code: int) -> bool:
     """Whether the user or the system ended a run, so that it says nothing about the program."""
     return ending is Ending.SIGNALLED and describe_signal(code) in ("SIGKILL", "SIGTERM", "SIGINT", "CONTROL_C_EXIT")

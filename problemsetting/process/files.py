@@ -1,11 +1,14 @@
-"""What differs between platforms in handling files."""
+"""Replace files whole and mark them as programs, in the way that each platform needs."""
 
 import errno
 import os
 import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+PARTIAL_PREFIX = ".bon-partial"
 _HELD_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0) if sys.platform == "win32" else ()
 
 
@@ -29,3 +32,21 @@ def make_runnable(path: Path) -> None:
 
 def is_runnable(path: Path) -> bool:
     return path.suffix.lower() in (".exe", ".bat", ".cmd") if sys.platform == "win32" else os.access(path, os.X_OK)
+
+
+def replace_file(path: str | Path, fill: Callable[[str], object]) -> None:
+    """Replace a file in one step. `fill` writes the new content to the path that it is given."""
+    partial = os.path.join(os.path.dirname(path), f"{PARTIAL_PREFIX}-{os.urandom(6).hex()}")
+    try:
+        fill(partial)
+        replace(partial, path)
+    except BaseException as error:
+        with suppress(OSError):
+            os.unlink(partial)
+        if isinstance(error, OSError):
+            error.filename, error.filename2 = str(path), None
+        raise
+
+
+def replace_with_bytes(path: Path, content: bytes) -> None:
+    replace_file(path, lambda partial: Path(partial).write_bytes(content))

@@ -17,12 +17,23 @@ class FolderLock:
         self._fd = open_lock(folder)
 
     def take(self, *, shared: bool = False) -> bool:
-        """Returns False at once if another holder is in the way."""
-        return try_lock(self._fd, shared=shared)
+        """Whether this process now holds the lock. It does not wait."""
+        try:
+            return try_lock(self._fd, shared=shared)
+        except OSError:
+            return False
 
-    async def wait(self, *, shared: bool = False) -> None:
-        while not self.take(shared=shared):
-            await asyncio.sleep(0.02)
+    async def wait(self, *, shared: bool = False) -> bool:
+        """Wait for the lock. Returns False, at once, on a file system that has no locks, as some network ones do.
+
+        Work that replaces whole files may go on there. Work that deletes what another bon may be using may not.
+        """
+        try:
+            while not try_lock(self._fd, shared=shared):
+                await asyncio.sleep(0.02)
+        except OSError:
+            return False
+        return True
 
     def release(self) -> None:
         os.close(self._fd)

@@ -5,11 +5,10 @@ import sys
 
 IS_WINDOWS, IS_MACOS, IS_LINUX = (sys.platform == name for name in ("win32", "darwin", "linux"))
 # Programs get only these of the user's variables, so no API key reaches one.
-INHERITED_VARIABLES = (
-    *("PATH", "HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
-    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
-    * IS_WINDOWS,
-)
+INHERITED_VARIABLES = ["PATH", "HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"]
+if IS_WINDOWS:
+    INHERITED_VARIABLES += ["SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT"]
+    INHERITED_VARIABLES += ["USERPROFILE", "APPDATA", "LOCALAPPDATA"]
 # What Windows lacks, and the way round.
 NO_TERMINAL = "Windows has no terminal that bon can drive. Use --prepare, run your agent there, then --finalize."
 NO_SANDBOX = "A model's shell needs bash and bubblewrap. Run bon in WSL, or use --prepare and --finalize."

@@ -26,7 +26,8 @@ class _Transcript:
     def add(self, mark: bytes, data: bytes) -> None:
         with self._lock:
             for line in io.BytesIO(data) if self._file.tell() < _MAX_BYTES else ():
-                start = b"" if self._unfinished == mark else b"\n" * bool(self._unfinished) + mark
+                line_end = b"\n" if self._unfinished else b""
+                start = b"" if self._unfinished == mark else line_end + mark
                 self._file.write(start + line)
                 self._unfinished = b"" if line.endswith(b"\n") else mark
             self._file.flush()

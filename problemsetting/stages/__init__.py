@@ -1,1 +1,1 @@
-"""The four stages, and the io/ folder that they keep."""
+"""The four stages, which turn an open problem into a built one."""

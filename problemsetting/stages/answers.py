@@ -1,31 +1,40 @@
 """The answer stage: give each selected test the answer that belongs to its present input."""
 
-from problemsetting.diagnostics import BonError
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.step import Blob
-from problemsetting.stages.context import Context, also_on, name_tests
-from problemsetting.stages.io_folder import ANSWER_EXTENSIONS, IoFolder
-from problemsetting.stages.judge import Judge
-from problemsetting.stages.options import Stage
-from problemsetting.stages.record import Row
-from problemsetting.stages.report import Case, Judgement, Verdict
+from problemsetting.judging.test import Test
+from problemsetting.judging.verdicts import Judgement, Verdict
+from problemsetting.model.names import TestId, first_and_others, name_tests
+from problemsetting.model.problem import Problem
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options, Stage
+from problemsetting.stages.results import BuiltProblem
+from problemsetting.testset.decisions import AnswerAction, AnswerState, Owner, Solving, decide_answer
+from problemsetting.testset.io_folder import ANSWER_EXTENSIONS, IoFolder
+from problemsetting.testset.record import Row
 from problemsetting.toolchain.builder import Built
-from problemsetting.toolchain.roles import Solution, Suffix
-
-# A slow answer is still an answer: it is for the judging stage to say that the main solution is too slow.
-UNTIMED_MS = 10_000
-_STAND_IN_MS = 60_000
+from problemsetting.toolchain.roles import Roles, Solution, Suffix
 
 
-def answering_solution(context: Context) -> Solution | None:
-    if not context.options.filter_chooses_answerer:
-        return context.roles.main
-    chosen = context.solutions
+class _TooSlowError(Exception):
+    """The solution timed out. Its other runs would likely take as long, so they are cancelled."""
+
+
+def answering_solution(roles: Roles, options: Options, tests: Sequence[TestId]) -> Solution | None:
+    """The main solution, or the stand-in that -solutionFilter chooses to answer these tests."""
+    if not options.filter_chooses_answerer:
+        return roles.main
+    chosen = options.selected_solutions(roles)
     if len(chosen) != 1:
         names = ", ".join(solution.name for solution in chosen) or "none"
         message = f"with -generateOutput, -solutionFilter must match exactly one solution; it matches {names}"
         raise BonError("bad-filter", message, help="To judge several, leave out -generateOutput.")
     solution = chosen[0]
-    promised = solution.passes is None or all(case.id.set in solution.passes for case in context.report.tests)
+    promised = solution.passes is None or all(test.set in solution.passes for test in tests)
     slow_only = solution.suffix in (Suffix.TLE, Suffix.MLE, Suffix.BRUTE)
     if solution.suffix in (Suffix.WA, Suffix.FAIL, Suffix.RE) or not (promised or slow_only):
         message = f"{solution.name} is expected to answer wrongly, so it cannot write answers"
@@ -33,152 +42,183 @@ def answering_solution(context: Context) -> Solution | None:
     return solution
 
 
-def warn_of_stale_answers(context: Context, io: IoFolder) -> None:
+def warn_of_stale_answers(problem: Problem, io: IoFolder, tests: Sequence[Test], sink: Sink) -> None:
     """For a run that needs no answers, and so makes none."""
-    stale = [
-        case
-        for case in context.tests
-        if case.input
-        and (row := io.rows.get(io.find(case.id, context.settings.answer_extension) or ""))
-        and row.input != case.input.digest
-    ]
-    if stale:
-        message = f"the answers of {name_tests(stale)} belong to older inputs"
-        context.tell("warning", "stale-answer", message, stale[0], help="-generateOutput renews them.")
+    rows = {test: io.rows.get(io.find(test.id, problem.settings.answer_extension) or "") for test in tests}
+    if stale := [test for test, row in rows.items() if row and row.input != test.input.digest]:
+        message = f"the answers of {name_tests([test.id for test in stale])} belong to older inputs"
+        place = problem.place_of(stale[0].id, stale[0].call)
+        sink.tell("warning", "stale-answer", message, place, help="-generateOutput renews them.")
 
 
 class AnswerStage:
-    def __init__(self, context: Context, io: IoFolder, judge: Judge) -> None:
-        self._context, self._io, self._judge = context, io, judge
-        self._named = context.options.runs(Stage.ANSWERS)
-        self._extension = context.settings.answer_extension
+    def __init__(self, opened: OpenProblem, options: Options, io: IoFolder) -> None:
+        self._problem, self._jury, self._sink = opened.problem, opened.jury, opened.sink
+        self._progress, self._options, self._io = opened.progress, options, io
+        self._asked = options.runs(Stage.ANSWERS)
+        self._extension = opened.problem.settings.answer_extension
         self._other_extension = next(each for each in ANSWER_EXTENSIONS if each != self._extension)
-        self._solution = answering_solution(context)
-        self._stand_in = self._solution.name if self._solution and self._solution is not context.roles.main else ""
         self._built: Built | None = None
+        self._stand_in = ""
         self._gave_up = False
-        self._failures: dict[Case, Judgement] = {}
-        self._disputes: dict[Case, tuple[str, Judgement]] = {}
-        self._written: set[Case] = set()
-        self._restored: dict[Case, str] = {}
+        self._settled: dict[TestId, Test] = {}
+        self._files: dict[TestId, str] = {}
+        self._written: set[TestId] = set()
+        self._failures: dict[TestId, Judgement] = {}
+        self._disputes: dict[TestId, Judgement] = {}
+        self._unjudged: dict[TestId, Judgement] = {}
+        self._restored: dict[TestId, str] = {}  # with the stand-in that wrote the answer before
 
-    async def run(self) -> None:
-        context = self._context
-        cases = context.tests
-        if self._solution:
+    async def run(self, built: BuiltProblem) -> BuiltProblem:
+        jury = self._jury
+        solution = answering_solution(jury.roles, self._options, built.selected)
+        if solution:
+            self._stand_in = "" if solution is jury.roles.main else solution.name
             try:
-                if context.roles.interactor:
-                    await context.build_tool(context.roles.interactor)
-                self._built = await context.build_solution(self._solution.program)
-                context.report.answered_by = self._solution.name
+                await jury.task.prepare()
+                self._built = await jury.build(solution.program)
             except BonError as error:
-                context.add(error)
-        await context.engine.each(context.in_working_order(cases), self._settle)
-        await self._io.commit()
-        context.report.answers_written = [case.id for case in cases if case in self._written]
-        self._tell(cases)
+                self._sink.fail(error)
+        with suppress(_TooSlowError):
+            await jury.engine.each(self._options.in_working_order(built.tests), self._settle)
+        if self._gave_up:
+            await jury.engine.each([test for test in built.tests if test.id not in self._settled], self._settle)
+        await self._io.commit(self._sink)
 
-    async def _settle(self, case: Case) -> None:
+        tests = [self._settled[test.id] for test in built.tests]
+        if solution:
+            await self._tell_faults(solution.name, tests)
+        else:
+            self._tell_no_solution(tests)
+        return replace(
+            built,
+            tests=tests,
+            answer_files=self._files,
+            answered_by=solution.name if solution and self._built else None,
+            changes=built.changes._replace(answers_written=[test.id for test in tests if test.id in self._written]),
+        )
+
+    async def _settle(self, test: Test) -> None:
         io = self._io
-        assert case.input
-        present = [name for each in (self._extension, self._other_extension) if (name := io.find(case.id, each))]
-        current = next((name for name in present if io.rows[name].input == case.input.digest), None)
-        theirs = current if current and not await io.is_own(current) else None
-        if theirs:
-            case.answer = await io.content(theirs)  # an interactor may need it
-        made = await self._solve(case) if self._named or self._context.options.replace_answers or not theirs else None
-        if made is None:
-            if current and (self._built is None or not io.rows[current].stand_in):
-                case.answer = await io.content(current)
-            return
-        # An outdated answer of the setter's that is right for the new input too is as good as a current one.
-        kept = theirs or next((name for name in present if not current and io.rows[name].by == "hand"), None)
-        if kept and not await io.is_own(kept):
-            answer = await io.content(kept)
-            judgement = await self._agreement(case, made, answer, outdated=not theirs)
-            if judgement.verdict is Verdict.AC:
-                io.rows[kept] = io.rows[kept]._replace(input=case.input.digest)
-                if kept == io.find(case.id, self._extension):
-                    case.answer = answer
-                    return
-            elif theirs and not (self._context.options.replace_answers and judgement.verdict is not Verdict.JE):
-                self._disputes[case] = theirs, judgement
-                case.answer = answer
-                return
-        await self._write(case, made)
+        name, is_current = self._answer_file(test)
+        owner = await io.owner(name)
+        written = await io.content(name) if name and owner is not Owner.BON else None
+        solving, made = Solving.NOT_TRIED, None
+        if self._asked or self._options.replace_answers or not (written and is_current):
+            # An interactor may need to read the setter's answer.
+            solving, made = await self._solve(test.with_answer(written) if written and is_current else test)
+        review = None
+        if made and written:
+            review = await self._jury.review_answer(test, made, written, outdated=not is_current)
+        state = AnswerState(
+            owner,
+            solving,
+            is_current,
+            review.verdict if review else None,
+            by_stand_in=bool(name and io.rows[name].stand_in),
+            has_usual_extension=name == io.find(test.id, self._extension),
+            replace_disputed=self._options.replace_answers,
+        )
+        answer = await self._carry_out(decide_answer(state), test, name, made, review)
+        self._settled[test.id] = test.with_answer(answer)
+        self._progress.answers = len(self._files)
 
-    async def _agreement(self, case: Case, made: Blob, theirs: Blob, *, outdated: bool) -> Judgement:
-        """A checker may never read the answer, so one in doubt, or one that contestants see, must pass as an output."""
-        judgement, roles = await self._judge.assess(case, made, theirs), self._context.roles
-        if judgement.verdict is not Verdict.AC or not (outdated or case.id.is_sample):
-            return judgement
-        if roles.interactor:
-            return Judgement(Verdict.WA) if outdated and made.digest != theirs.digest else judgement
-        if roles.checker:
-            judgement = await self._judge.assess(case, theirs, made)
-        if judgement.verdict is Verdict.JE and not outdated:
-            # A checker may ask more of an answer than of an output, and so refuse `made` in that place.
-            judgement = await self._judge.assess(case, theirs, theirs)
-        return judgement
-
-    async def _write(self, case: Case, made: Blob) -> None:
+    def _answer_file(self, test: Test) -> tuple[str | None, bool]:
+        """The file that holds a test's answer, and whether it was written for the present input."""
         io = self._io
-        assert case.input
-        case.answer = made
-        before = io.rows.get(io.find(case.id, self._extension) or "")
-        if before and before.stand_in and not self._stand_in:
-            self._restored[case] = before.stand_in
-        row = Row("bon", made.digest, input=case.input.digest, stand_in=self._stand_in)
-        changed = io.write(case.id, self._extension, made, row)
-        if changed:
-            self._written.add(case)
-        if other := io.find(case.id, self._other_extension):
-            own = await io.is_own(other)
-            if own or (
-                changed and (await self._judge.assess(case, made, await io.content(other))).verdict is Verdict.WA
-            ):
-                io.remove(case.id, self._other_extension)
+        present = [name for each in (self._extension, self._other_extension) if (name := io.find(test.id, each))]
+        if current := next((name for name in present if io.rows[name].input == test.input.digest), None):
+            return current, True
+        return next((name for name in present if io.rows[name].by == "hand"), None), False
 
-    async def _solve(self, case: Case) -> Blob | None:
-        if self._built is None or self._gave_up:
+    async def _solve(self, test: Test) -> tuple[Solving, Blob | None]:
+        if self._built is None:
+            return Solving.NOT_TRIED, None
+        if self._gave_up:
+            return Solving.FAILED, None
+        limit_ms = self._jury.time_limits.for_answers_ms(stand_in=bool(self._stand_in))
+        answered, judgement = await self._jury.answer(self._built, test, limit_ms)
+        if judgement.verdict is Verdict.AC:
+            return Solving.SOLVED, answered.answer
+        self._failures[test.id] = judgement
+        if judgement.hung or judgement.verdict is Verdict.TLE:
+            self._gave_up = True
+            raise _TooSlowError
+        return Solving.FAILED, None
+
+    async def _carry_out(
+        self, action: AnswerAction, test: Test, name: str | None, made: Blob | None, review: Judgement | None
+    ) -> Blob | None:
+        """Returns the answer that the test ends up with."""
+        io = self._io
+        if action is AnswerAction.LEAVE_OUT:
             return None
-        given_ms = round((self._context.settings.time_limit or 0) * 2000)
-        limits = self._judge.limits(self._built, max(given_ms, _STAND_IN_MS if self._stand_in else UNTIMED_MS))
-        outcome = await self._judge.execute(self._built, case, limits)
-        failure = self._judge.read(self._built, case, outcome, limits)
-        if failure.verdict is Verdict.AC:
-            try:
-                return await self._context.engine.clean(self._judge.output_of(outcome))
-            except UnicodeError:
-                failure = Judgement(Verdict.WA, "printed text that starts like UTF-16 but is not")
-        self._failures[case] = failure
-        self._gave_up |= failure.hung or failure.verdict is Verdict.TLE  # the rest would likely take as long
-        return None
+        if name and action in (AnswerAction.CONFIRM, AnswerAction.CONFIRM_AND_WRITE):
+            io.rows[name] = io.rows[name]._replace(input=test.input.digest)
+        if made and action in (AnswerAction.WRITE, AnswerAction.CONFIRM_AND_WRITE):
+            await self._write(test, made)
+            return made
+        if review and action is AnswerAction.DISPUTE:
+            self._disputes[test.id] = review
+        if review and action is AnswerAction.REPORT_JUDGE_FAILURE:
+            self._unjudged[test.id] = review
+        assert name
+        self._files[test.id] = name
+        return await io.content(name)
 
-    def _tell(self, cases: list[Case]) -> None:
-        context = self._context
-        name = self._solution.name if self._solution else ""
-        if failed := [case for case in cases if case in self._failures]:
-            failure = self._failures[failed[0]]
-            message = f"{name} gets {failure.verdict} on test {failed[0].id}{also_on(failed)}, so it writes no answer"
+    async def _write(self, test: Test, made: Blob) -> None:
+        io = self._io
+        before = io.rows.get(io.find(test.id, self._extension) or "")
+        if before and before.stand_in and not self._stand_in:
+            self._restored[test.id] = before.stand_in
+        row = Row("bon", made.digest, input=test.input.digest, stand_in=self._stand_in)
+        if io.write(test.id, self._extension, made, row):
+            self._written.add(test.id)
+        self._files[test.id] = io.find(test.id, self._extension) or ""
+        other = io.find(test.id, self._other_extension)
+        if other and (await io.is_own(other) or await self._is_overruled(test, made, other)):
+            io.remove(test.id, self._other_extension)
+
+    async def _is_overruled(self, test: Test, made: Blob, other: str) -> bool:
+        """Whether a new answer shows that the file under the other extension is wrong."""
+        if test.id not in self._written:
+            return False
+        return (await self._jury.task.assess(test, made, await self._io.content(other))).verdict is Verdict.WA
+
+    async def _tell_faults(self, name: str, tests: Sequence[Test]) -> None:
+        sink = self._sink
+        if failed := [test for test in tests if test.id in self._failures]:
+            failure, where = self._failures[failed[0].id], first_and_others([test.id for test in failed])
+            message = f"{name} gets {failure.verdict} on {where}, so it writes no answer"
             advice = "If it needs that long, set time_limit in problem.toml." if failure.verdict is Verdict.TLE else ""
-            context.tell(
-                "error", "answer-failed", message, failed[0], excerpt=failure.details, help=advice or failure.help
-            )
-        if disputed := [case for case in cases if case in self._disputes]:
-            file, judgement = self._disputes[disputed[0]]
+            place = self._problem.place_of(failed[0].id, failed[0].call)
+            sink.tell("error", "answer-failed", message, place, excerpt=failure.details, help=advice or failure.help)
+        if disputed := [test.id for test in tests if test.id in self._disputes]:
+            review, file = self._disputes[disputed[0]], self._io.label(self._files[disputed[0]])
             message = f"{name} disagrees with an answer that bon did not write, on {name_tests(disputed)}"
-            advice = f"{judgement.help} If the solution is right, --replace-answers overwrites the file.".strip()
-            context.tell(
-                "error", "answer-disputed", message, self._io.label(file), excerpt=judgement.reason, help=advice
-            )
-        if restored := [case for case in cases if case in self._restored]:
+            advice = f"{review.help} If the solution is right, --replace-answers overwrites the file.".strip()
+            sink.tell("error", "answer-disputed", message, file, excerpt=review.reason, help=advice)
+        if unjudged := [test.id for test in tests if test.id in self._unjudged]:
+            try:
+                await self._jury.prepare()
+            except BonError as error:
+                sink.fail(error)
+            review, file = self._unjudged[unjudged[0]], self._io.label(self._files[unjudged[0]])
+            message = f"the checker fails when it holds {name} to the answer of {first_and_others(unjudged)}"
+            advice = review.help or "Read what the checker says, and mend it or that answer. The answer is kept."
+            sink.tell("error", "judge-failed", message, file, excerpt=review.details, help=advice)
+        if restored := [test.id for test in tests if test.id in self._restored]:
             message = f"{name} answers {name_tests(restored)} again, in place of {self._restored[restored[0]]}"
-            context.tell("note", "answers-restored", message)
-        unanswered = [case for case in cases if case.answer is None]
-        if self._solution is None and (self._named or unanswered):
+            sink.tell("note", "answers-restored", message)
+
+    def _tell_no_solution(self, tests: Sequence[Test]) -> None:
+        unanswered = [test.id for test in tests if test.answer is None]
+        if self._asked:
             message = "there is no main solution to write the answers"
-            if not self._named:
-                message = f"there is no answer file for {name_tests(unanswered)}, and no main solution to write one"
-            advice = "Add solutions/NAME-ac.cpp, or set main in problem.toml."
-            context.tell("error", "no-main-solution", message, help=advice)
+        elif unanswered:
+            message = f"there is no answer file for {name_tests(unanswered)}, and no main solution to write one"
+        else:
+            return
+        self._sink.tell(
+            "error", "no-main-solution", message, help="Add solutions/NAME-ac.cpp, or set main in problem.toml."
+        )

@@ -1,241 +1,167 @@
 """The input stage: bring io/*/*.in in line with the descriptor, and give each selected test its input."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 
-from problemsetting.diagnostics import BonError, Severity
 from problemsetting.engine.step import Blob
-from problemsetting.engine.tasks import together
-from problemsetting.model.names import TestId
-from problemsetting.stages.context import Context, also_on, name_tests
-from problemsetting.stages.generator import CallError, describe_call, open_generator
-from problemsetting.stages.input_warnings import warn_of_duplicates, warn_of_rand
-from problemsetting.stages.io_folder import ANSWER_EXTENSIONS, INPUT, IoFolder
-from problemsetting.stages.options import Stage
-from problemsetting.stages.record import HAND_MADE, Row
-from problemsetting.stages.report import Case
-from problemsetting.text import to_bytes
+from problemsetting.engine.tasks import Feed
+from problemsetting.judging.generator import describe_call
+from problemsetting.judging.test import Test
+from problemsetting.model.names import TestId, first_and_others
+from problemsetting.stages.input_warnings import Remark, warn_of_duplicates, warn_of_rand
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options, Stage
+from problemsetting.stages.results import BuiltProblem, IoChanges
+from problemsetting.testset.decisions import InputAction, InputState, Likeness, Owner, decide_input
+from problemsetting.testset.io_folder import ANSWER_EXTENSIONS, INPUT, IoFolder
+from problemsetting.testset.making import GeneratorRun, Made
+from problemsetting.testset.plan import PlannedTest
+from problemsetting.testset.record import HAND_MADE, Row
 
-# Takes a test, what the descriptor makes of it (None if nothing), and its recipe.
-_Settle = Callable[[Case, Blob | None, str], Awaitable[None]]
-
-# What can be said of a test's file: severity, code, a message about {tests}, what to do.
-_REMARKS: dict[str, tuple[Severity, str, str, str]] = {
-    "missing": (
-        "error",
-        "missing-premade",
-        "premade {tests} must exist, but io/ has no such file",
-        "Add the file, or change the range.",
-    ),
-    "collides": (
-        "error",
-        "hand-made-in-the-way",
-        "the descriptor would overwrite hand-made {tests}",
-        'Cover it with a "premade" entry, or rename or delete the file.',
-    ),
-    "differs": (
-        "warning",
-        "differs-from-descriptor",
-        "io/ differs from the descriptor in {tests}; using the files as they are",
-        "-generateInput replaces them, and keeps a backup.",
-    ),
-    "unrepeatable": (
-        "warning",
-        "test-changed",
-        "{tests} came out differently, though the generator and its entry are unchanged",
-        "Seed the generator from its seed alone, not from the time, rand() or addresses.",
-    ),
-    "empty": ("warning", "empty-test", "the generator printed nothing for {tests}", ""),
-    "unclean": (
-        "warning",
-        "test-not-clean",
-        "{tests}: saved with CR, a BOM, UTF-16 or no final line feed",
-        "Programs get a clean copy. Save as UTF-8 with LF to match it.",
-    ),
-    "nul": (
-        "warning",
-        "test-holds-nul",
-        "{tests}: NUL bytes, as in UTF-16 with no byte order mark",
-        "Programs get these bytes unchanged. Save as UTF-8.",
-    ),
+_REMARKS = {
+    InputAction.REPORT_MISSING: Remark.MISSING,
+    InputAction.REFUSE_OVERWRITE: Remark.IN_THE_WAY,
+    InputAction.WARN_DIFFERS: Remark.DIFFERS,
 }
 
 
 class InputStage:
-    def __init__(self, context: Context, io: IoFolder) -> None:
-        self._context, self._io = context, io
-        self._named = context.options.runs(Stage.INPUTS)
-        self._remarks: dict[str, set[Case]] = {kind: set() for kind in _REMARKS}
+    """Each test goes to `arrivals` as soon as it has its input, so that validators need not wait for the rest."""
+
+    def __init__(self, opened: OpenProblem, options: Options, io: IoFolder, arrivals: Feed[Test]) -> None:
+        self._problem, self._sink, self._progress = opened.problem, opened.sink, opened.progress
+        self._options, self._io, self._arrivals, self._engine = options, io, arrivals, opened.jury.engine
+        self._asked = options.runs(Stage.INPUTS)
+        self._maker = opened.testset.maker(io, trust_files=not self._asked)
+        self._tests: dict[TestId, Test] = {}
+        self._remarks: dict[Remark, set[TestId]] = {remark: set() for remark in Remark}
         self._written: set[TestId] = set()
 
-    async def run(self, dropped: list[TestId]) -> None:
-        context, io = self._context, self._io
-        cases = context.report.tests
-        descriptor, selection = context.problem.descriptor, context.options.selection
-        io.make_sets([name for name in (descriptor.sets if descriptor else ()) if selection.has_set(name)])
-        for test in filter(selection.has_test, dropped):
+    async def run(self, selected: Sequence[PlannedTest], dropped: Sequence[TestId]) -> BuiltProblem:
+        io, selection = self._io, self._options.selection
+        io.make_sets([name for name in self._problem.listed_sets if selection.has_set(name)])
+        removed = [test for test in dropped if selection.has_test(test)]
+        for test in removed:
             await self._remove(test)
-
-        async def settle(case: Case, made: Blob | None, recipe: str) -> None:
-            await self._settle(case, made, recipe)
-            if case.input:
-                context.arrivals.add(case)
-
         # A hand-made link may lead to a generated test, so it is read only once those are written.
-        links = {case for case in cases if case.hand_made and io.is_link(case.id)}
-        await self._fill(context.in_working_order([case for case in cases if case not in links]), settle)
-        for case in cases:
-            await self._bind_answers(case)
-        await io.commit()
-        for case in filter(links.__contains__, cases):
-            await settle(case, None, "")
-            await self._bind_answers(case)
-        context.arrivals.close()
-        await io.commit()
-        context.report.inputs_written = [case.id for case in cases if case.id in self._written]
-        context.report.differing = [case for case in cases if case in self._remarks["differs"]]
-        for kind, (severity, code, message, advice) in _REMARKS.items():
-            if marked := [case for case in cases if case in self._remarks[kind]]:
-                context.tell(severity, code, message.format(tests=name_tests(marked)), marked[0], help=advice)
-        warn_of_duplicates(context)
+        links = {test.id for test in selected if test.hand_made and io.is_link(test.id)}
+        await self._update([test for test in selected if test.id not in links])
+        await self._update([test for test in selected if test.id in links])
+        self._arrivals.close()
 
-    async def fill_unselected(self) -> None:
-        selected = set(self._context.report.tests)
-        await self.look_at([case for case in self._context.all_tests if case not in selected])
+        ids = [test.id for test in selected]
+        tests = [self._tests[test] for test in ids if test in self._tests]
+        self._tell_remarks(selected)
+        warn_of_duplicates(self._problem, tests, self._sink)
+        changes = IoChanges(
+            inputs_written=[test for test in ids if test in self._written],
+            removed=removed,
+            differing=[test for test in ids if test in self._remarks[Remark.DIFFERS]],
+        )
+        return BuiltProblem(self._problem.name, ids, tests, io.inputs(), changes=changes)
 
-    async def look_at(self, cases: list[Case]) -> None:
-        """Give tests their inputs, changing nothing and reporting nothing."""
+    async def _update(self, planned: Sequence[PlannedTest]) -> None:
+        for run in await self._maker.make(self._options.in_working_order(planned), self._settle):
+            self._tell_of_generator(run)
+        for test in planned:
+            await self._bind_answers(test.id)
+        await self._io.commit(self._sink)
 
-        async def look(case: Case, made: Blob | None, recipe: str) -> None:
-            name = self._io.find(case.id, INPUT)
-            if name and not await self._io.is_own(name):
-                case.input = await self._io.content(name)
-            elif made:
-                case.input = await self._context.engine.clean(made)
-
-        await self._fill(cases, look, quiet=True)
-
-    async def _fill(self, cases: list[Case], settle: _Settle, *, quiet: bool = False) -> None:
-        by_generator: dict[str, list[Case]] = {}
-        for case in cases:
-            if case.call is None or case.hand_made:
-                await settle(case, None, "")
-            elif case.call.entry.generator:
-                by_generator.setdefault(case.call.entry.generator, []).append(case)
-            else:
-                await settle(case, self._context.engine.store.put_bytes(to_bytes(case.call.entry.input + "\n")), "")
-        await together(*(self._generate(name, group, settle, quiet) for name, group in by_generator.items()))
-
-    async def _generate(self, name: str, cases: list[Case], settle: _Settle, quiet: bool) -> None:
-        context = self._context
-        failures: dict[Case, CallError] = {}
-        try:
-            generator = open_generator(context, name, context.place(cases[0])[1])
-        except BonError as error:
-            if not quiet:
-                context.add(error)
-            for case in cases:
-                await settle(case, None, "")
+    async def _settle(self, test: PlannedTest, made: Made | None) -> None:
+        name = self._io.find(test.id, INPUT)
+        owner = await self._io.owner(name)
+        clean = await self._engine.clean(made.bytes) if made else None
+        likeness = await self._likeness(name, made, clean)
+        action = decide_input(InputState(owner, likeness, test.hand_made, self._asked))
+        if action in _REMARKS:
+            self._remarks[_REMARKS[action]].add(test.id)
+        if action in (InputAction.LEAVE_OUT, InputAction.REPORT_MISSING):
             return
-        if self._named and not quiet:
-            warn_of_rand(context, generator.program)
-        gave_up = False
+        if action is InputAction.WRITE:
+            assert made and clean
+            given = clean
+            if name and owner is Owner.BON and likeness is Likeness.DIFFERENT:
+                self._notice_change(test.id, name, made)
+            self._write(test.id, made)
+        else:
+            assert name
+            given = await self._io.content(name)
+            if action is InputAction.ADOPT_HAND_MADE:
+                self._adopt(test.id, name, owner, given)
+        self._tests[test.id] = Test(test.id, given, call=test.call)
+        self._progress.inputs = len(self._tests)
+        self._arrivals.add(self._tests[test.id])
 
-        async def generate(case: Case) -> None:
-            nonlocal gave_up
-            assert case.call
-            recipe = generator.recipe(case.call)
-            made = None if self._named and not quiet else await self._made_before(case, recipe)
-            try:
-                if made is None and not gave_up:
-                    made = await generator.make(case.call, f"generate {case.id}")
-            except CallError as error:
-                failures[case] = error
-                gave_up |= error.gives_up
-            except BonError as error:
-                gave_up = True
-                if not quiet:
-                    context.add(error)
-            await settle(case, made, recipe)
+    async def _likeness(self, name: str | None, made: Made | None, clean: Blob | None) -> Likeness:
+        if made is None or clean is None:
+            return Likeness.NOT_MADE
+        if name is None or (digest := self._io.digest(name)) is None:
+            return Likeness.DIFFERENT
+        if digest == made.bytes.digest:
+            return Likeness.SAME
+        return Likeness.SAME_WHEN_CLEAN if (await self._io.content(name)).digest == clean.digest else Likeness.DIFFERENT
 
-        await context.engine.each(cases, generate)
-        if (failed := [case for case in cases if case in failures]) and not quiet:
-            first, error_there = failed[0], failures[failed[0]]
-            assert first.call
-            message = f"{name} {error_there} on test {first.id}{also_on(failed)}"
-            shown = f"$ {describe_call(first.call)}\n{error_there.excerpt}".rstrip()
-            context.tell("error", "generator-failed", message, first, excerpt=shown, help=error_there.help)
+    def _notice_change(self, test: TestId, name: str, made: Made) -> None:
+        if made.recipe and self._io.rows[name].recipe == made.recipe:
+            self._remarks[Remark.UNREPEATABLE].add(test)
+            self._io.protect(name)
 
-    async def _made_before(self, case: Case, recipe: str) -> Blob | None:
-        """Outside the input stage, a file that this same recipe made needs no generator."""
-        name = self._io.find(case.id, INPUT)
-        if name and await self._io.is_own(name) and self._io.rows[name].recipe == recipe:
-            return await self._io.content(name)
-        return None
+    def _write(self, test: TestId, made: Made) -> None:
+        if made.bytes.size == 0 and self._asked:
+            self._remarks[Remark.EMPTY].add(test)
+        if self._io.write(test, INPUT, made.bytes, Row("bon", made.bytes.digest, made.recipe)):
+            self._written.add(test)
 
-    async def _settle(self, case: Case, made: Blob | None, recipe: str) -> None:
-        io = self._io
-        name = io.find(case.id, INPUT)
-        if case.hand_made:
-            await self._take_hand_made(case, name)
-            return
-        row = io.rows.get(name or "")
-        own = name is not None and await io.is_own(name)
-        if made is None:
-            # A file of bon's own is out of date now. Anyone else's is as good as it was.
-            if name and not own and not self._named:
-                case.input = await io.content(name)
-            return
-        case.input = await self._context.engine.clean(made)
-        if made.size == 0 and self._named:
-            self._remarks["empty"].add(case)
-        if name and io.digest(name) != made.digest:
-            same_content = (await io.content(name)).digest == case.input.digest
-            if row == HAND_MADE or not (own or self._named) or (same_content and not self._named):
-                if row == HAND_MADE or not same_content:
-                    self._remarks["collides" if row == HAND_MADE else "differs"].add(case)
-                case.input = await io.content(name)
-                return
-            if own and row and recipe and row.recipe == recipe and not same_content:
-                self._remarks["unrepeatable"].add(case)
-        row = Row("bon", made.digest, recipe)
-        if io.write(case.id, INPUT, made, row, back_up=case in self._remarks["unrepeatable"]):
-            self._written.add(case.id)
-
-    async def _take_hand_made(self, case: Case, name: str | None) -> None:
-        if name is None:
-            self._remarks["missing"].add(case)
-            return
-        case.input = await self._io.content(name)
-        if self._context.problem.descriptor or not await self._io.is_own(name):
+    def _adopt(self, test: TestId, name: str, owner: Owner, given: Blob) -> None:
+        # A descriptor that is missing may come back, and bon's own files are then still its own.
+        if self._problem.descriptor or owner is not Owner.BON:
             self._io.rows[name] = HAND_MADE
-        if case.input.digest != self._io.digest(name):
-            self._remarks["unclean"].add(case)
-        elif case.input.data and b"\0" in case.input.data:
-            self._remarks["nul"].add(case)
+        if given.digest != self._io.digest(name):
+            self._remarks[Remark.UNCLEAN].add(test)
+        elif given.data and b"\0" in given.data:
+            self._remarks[Remark.NUL].add(test)
 
     async def _remove(self, test: TestId) -> None:
-        await self._bind_answers(Case(test, None))
-        self._context.report.removed.append(test)
+        await self._bind_answers(test)
         for extension in (INPUT, *ANSWER_EXTENSIONS):
             name = self._io.find(test, extension)
             if name and await self._io.is_own(name):
                 self._io.remove(test, extension)
 
-    async def _bind_answers(self, case: Case) -> None:
-        """An answer that someone wrote belongs to the input that was beside it. Note which, before it changes."""
+    async def _bind_answers(self, test: TestId) -> None:
+        """An answer that someone wrote belongs to the input that was beside it. Note which, before that changes."""
         io = self._io
+        present = self._tests[test].input if test in self._tests else None
         for extension in ANSWER_EXTENSIONS:
-            name = io.find(case.id, extension)
+            name = io.find(test, extension)
             if name is None or await io.is_own(name):
                 continue
             digest = (await io.content(name)).digest
             row = io.rows.get(name)
             if row is None or row.sha256 != digest:
-                beside = io.find(case.id, INPUT)
-                given = await io.content(beside) if beside and io.digest(beside) else case.input
+                beside = io.find(test, INPUT)
+                given = await io.content(beside) if beside and io.digest(beside) else present
                 if given:
                     io.rows[name] = Row("hand", digest, input=given.digest)
             # bon.ps1's answers are never rewritten, so an outdated one would stay to mislead.
-            outdated = case.input and name in io.rows and io.rows[name].input != case.input.digest
-            if outdated and extension != self._context.settings.answer_extension:
-                io.remove(case.id, extension)
+            outdated = present and name in io.rows and io.rows[name].input != present.digest
+            if outdated and extension != self._problem.settings.answer_extension:
+                io.remove(test, extension)
+
+    def _tell_of_generator(self, run: GeneratorRun) -> None:
+        if run.generator and self._asked:
+            warn_of_rand(self._problem, run.generator.source, self._sink)
+        if run.error:
+            self._sink.fail(run.error)
+        if run.failures:
+            first, error = run.failures[0]
+            assert first.call
+            message = f"{run.name} {error} on {first_and_others([test.id for test, _ in run.failures])}"
+            shown = f"$ {describe_call(first.call)}\n{error.excerpt}".rstrip()
+            place = self._problem.place_of(first.id, first.call)
+            self._sink.tell("error", "generator-failed", message, place, excerpt=shown, help=error.help)
+
+    def _tell_remarks(self, selected: Sequence[PlannedTest]) -> None:
+        for remark, concerned in self._remarks.items():
+            if concerned:
+                tests = [test for test in selected if test.id in concerned]
+                remark.tell([test.id for test in tests], self._problem.place_of(tests[0].id, tests[0].call), self._sink)

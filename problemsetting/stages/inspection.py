@@ -5,13 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from problemsetting.diagnostics import BonError
+from problemsetting.engine.engine import Caching
 from problemsetting.engine.step import Blob, small_blob
 from problemsetting.engine.store import Store
+from problemsetting.judging.verdicts import Judgement, Verdict
 from problemsetting.model.names import TestId
-from problemsetting.stages.context import Context
-from problemsetting.stages.judge import Judge
-from problemsetting.stages.pipeline import run_stages
-from problemsetting.stages.report import Judgement, ProblemReport, Verdict
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options
+from problemsetting.stages.results import BuiltProblem
 
 _LINES_SHOWN = 15
 
@@ -34,31 +36,30 @@ class Inspection:
     streams: Mapping[str, Blob] = field(default_factory=dict)
 
 
-async def inspect(context: Context, test: TestId) -> Inspection | None:
-    """The context's filters have chosen the solution and the test. None if a fault got in the way."""
-    if len(context.solutions) > 1:
-        names = ", ".join(solution.name for solution in context.solutions)
+async def inspect(opened: OpenProblem, options: Options, wanted: TestId) -> Inspection | None:
+    """Run a solution on a test again. The filters have chosen both. None if a fault got in the way."""
+    solutions = options.selected_solutions(opened.jury.roles)
+    if len(solutions) > 1:
+        names = ", ".join(solution.name for solution in solutions)
         raise BonError("bad-filter", f"that names several solutions: {names}", help="Give one file's name.")
-    await run_stages(context)
-    (solution,) = context.solutions
-    cases = sorted(context.tests, key=lambda case: case.id != test)
-    if not cases or not context.report.time_limit:
+    problem = await build(opened, options)
+    (solution,) = solutions
+    if not problem.tests or not problem.time_limit:
         return None
-    case, limit_ms = cases[0], context.report.time_limit.ms
-    judgement = context.report.solutions[solution.name].tests[case.id]
-    if judgement.verdict is Verdict.CE:
+    test, limit_ms = min(problem.tests, key=lambda test: test.id != wanted), problem.time_limit.ms
+    if problem.solutions[solution.name].tests[test.id].verdict is Verdict.CE:
         return None
-    judge, built = Judge(context, afresh=True), await context.build_solution(solution.program)
-    judgement = await judge.judge(built, case, limit_ms)
-    talked = context.roles.interactor and judgement.output
+    jury = opened.jury.with_caching(Caching.AFRESH)
+    built = await jury.build(solution.program)
+    judgement = await jury.judge(built, test, limit_ms)
     streams = {
-        "input": case.input,
-        "answer": case.answer,
-        "exchange": await judge.transcript(built, case, limit_ms) if talked else None,
+        "input": test.input,
+        "answer": test.answer,
+        "exchange": await jury.exchange(built, test, limit_ms) if judgement.output else None,
         "output": judgement.output,
-        "stderr": context.engine.store.put_bytes(judgement.stderr),
+        "stderr": jury.engine.store.put_bytes(judgement.stderr),
     }
-    return Inspection(solution.name, case.id, judgement, {name: blob for name, blob in streams.items() if blob})
+    return Inspection(solution.name, test.id, judgement, {name: blob for name, blob in streams.items() if blob})
 
 
 def window(store: Store, blob: Blob, around_line: int = 1, length: int = _LINES_SHOWN, width: int = 400) -> Window:
@@ -83,7 +84,7 @@ def window_of(
             break
     if not lines[-1]:
         lines.pop()
-    shown = [line[:width].decode("utf-8", "backslashreplace") + "..." * (len(line) > width) for line in lines]
+    shown = [line[:width].decode("utf-8", "backslashreplace") + ("..." if len(line) > width else "") for line in lines]
     return Window(size, first, shown[:length], len(shown) > length)
 
 
@@ -99,19 +100,23 @@ class Failure:
     streams: Mapping[str, Window]
 
 
-def failures_of(report: ProblemReport, store: Store, most: int, length: int = _LINES_SHOWN) -> list[Failure]:
-    """Invalid inputs and the solutions that break their promise come first; each gets a turn before any gets two."""
-    cases = {case.id: case for case in report.tests}
-    solutions = sorted(report.solutions.values(), key=lambda solution: solution.as_expected is not False)
+def failures_of(built: BuiltProblem, store: Store, most: int, length: int = _LINES_SHOWN) -> list[Failure]:
+    """Some of a problem's failures, to show.
+
+    Invalid inputs and the solutions that break their promise come first. Each solution gets a turn before any gets two.
+    """
+    tests = {test.id: test for test in built.tests}
+    solutions = sorted(built.solutions.values(), key=lambda solution: solution.as_expected is not False)
     queues = [[(each.name, test, each.tests[test]) for test in each.failing_tests()[:most]] for each in solutions]
     turns = (failure for turn in itertools.zip_longest(*queues) for failure in turn if failure)
     found = [
-        Failure("input checks", test, "invalid", why, 0, {"input": window(store, given, 1, 3 * length)})
-        for test, why in itertools.islice(report.invalid.items(), most // 3)
-        if (given := cases[test].input)
+        Failure(
+            "validators", test, "invalid", why.details, 0, {"input": window(store, tests[test].input, 1, 3 * length)}
+        )
+        for test, why in itertools.islice(built.validation.invalid.items(), most // 3)
     ]
     for name, test, judgement in itertools.islice(turns, most):
-        blobs = {"input": cases[test].input, "answer": cases[test].answer, "output": judgement.output}
+        blobs = {"input": tests[test].input, "answer": tests[test].answer, "output": judgement.output}
         blobs["stderr"] = small_blob(judgement.stderr) if judgement.stderr and not judgement.excerpt else None
         streams = {
             stream: window(store, blob, judgement.line if stream in ("answer", "output") else 1, length)

@@ -1,17 +1,28 @@
 """What a run of the four stages is asked to do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Protocol, TypeVar
 
 from problemsetting.model.names import TestId
 from problemsetting.model.selection import Selection
+from problemsetting.toolchain.roles import Roles, Solution
 
 
 class Stage(StrEnum):
     INPUTS = "generateInput"
     ANSWERS = "generateOutput"
-    CHECKS = "checkIo"
+    VALIDATION = "checkIo"
     SOLUTIONS = "checkSolutions"
+
+
+class _HasId(Protocol):
+    @property
+    def id(self) -> TestId: ...
+
+
+T = TypeVar("T", bound=_HasId)
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class Options:
     replace_answers: bool = False
     ignore: tuple[str, ...] = ()
     first: frozenset[TestId] = frozenset()  # tests to run before the others
+    submissions: tuple[Solution, ...] | None = None  # programs to judge in place of the problem's own solutions
 
     def runs(self, stage: Stage) -> bool:
         return not self.named or stage in self.named or (self.debug and stage is Stage.SOLUTIONS)
@@ -34,3 +46,14 @@ class Options:
     @property
     def filter_chooses_answerer(self) -> bool:
         return Stage.ANSWERS in self.named and bool(self.selection.solutions)
+
+    def selected_solutions(self, roles: Roles) -> list[Solution]:
+        return [each for each in roles.solutions if self.selection.has_solution(each.name)]
+
+    def solutions_to_judge(self, roles: Roles) -> Sequence[Solution]:
+        if not self.runs(Stage.SOLUTIONS):
+            return []
+        return self.selected_solutions(roles) if self.submissions is None else self.submissions
+
+    def in_working_order(self, tests: Sequence[T]) -> list[T]:
+        return sorted(tests, key=lambda test: test.id not in self.first)

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from problemsetting.diagnostics import suggest
-from problemsetting.stages.context import Context
-from problemsetting.stages.scores import with_needs
+from problemsetting.diagnostics import Sink, suggest
+from problemsetting.judging.scores import with_needs
+from problemsetting.model.problem import Problem
+from problemsetting.toolchain.roles import Roles
 
 _TOLERANCES = ("tolerance", "absolute_tolerance", "relative_tolerance")
 
 
-def check_settings(context: Context) -> None:
-    problem, settings = context.problem, context.settings
-    listed = problem.descriptor.sets if problem.descriptor else ()
-    sets = list(dict.fromkeys([*listed, *(case.id.set for case in context.all_tests)]))
+def check_settings(problem: Problem, roles: Roles, sets_with_tests: Iterable[str], sink: Sink) -> None:
+    settings = problem.settings
+    sets = list(dict.fromkeys([*problem.listed_sets, *sets_with_tests]))
 
     def must_be_sets(path: tuple[str, ...], names: Iterable[str]) -> None:
         for name in names:
@@ -24,7 +24,7 @@ def check_settings(context: Context) -> None:
         must_be_sets(("sets", name, "needs"), row.needs)
         if any(name in with_needs(needed, settings) for needed in row.needs):
             raise problem.settings_error(("sets", name, "needs"), f"set {name} ends up needing itself")
-    if context.roles.checker or context.roles.interactor:
+    if roles.checker or roles.interactor:
         for key in ("compare", *_TOLERANCES):
             if problem.sets_itself([key]):
                 raise problem.settings_error([key], f"{key} has no effect, since judge/ decides", "Remove it.")
@@ -39,7 +39,7 @@ def check_settings(context: Context) -> None:
     if given and settings.compare in ("exact", "lines-any-order"):
         message = f'a tolerance has no meaning with compare = "{settings.compare}"'
         raise problem.settings_error(given[:1], message, 'Use "tokens" or "lines", or write judge/checker.cpp.')
-    for path in context.roles.unknown:
+    for path in roles.unknown:
         advice = "Add its language under [languages] in bon.toml."
         message = f"{path.name} is not run: no language fits it"
-        context.tell("warning", "unknown-language", message, problem.workspace.label(path), help=advice)
+        sink.tell("warning", "unknown-language", message, problem.workspace.label(path), help=advice)

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
+from problemsetting.judging.verdicts import Verdict
 from problemsetting.model.names import TestId
-from problemsetting.stages.report import Verdict
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
 

@@ -1,100 +1,126 @@
 """`bon strength --harden`: add the few tests that kill the survivors and reach the bounds."""
 
 import asyncio
+import re
 from collections.abc import Hashable, Mapping, Set
 
 from problemsetting.diagnostics import BonError, count, some
+from problemsetting.judging.test import Test
+from problemsetting.judging.validity import Valid
+from problemsetting.judging.verdicts import Verdict
 from problemsetting.model.descriptor_editor import NewEntry
-from problemsetting.model.descriptor_reader import is_set_name
 from problemsetting.model.names import TestId
-from problemsetting.stages.adding import add_entries
-from problemsetting.stages.context import Context
-from problemsetting.stages.report import Case
-from problemsetting.strength.candidates import Candidate, open_sources
+from problemsetting.model.problem import Problem
+from problemsetting.search.candidates import Candidate
+from problemsetting.search.choosing import own_samplers
+from problemsetting.search.edits import CORPUS_SIZE, MAX_EDITED_BYTES, EditedTests
+from problemsetting.search.extremes import extreme_sources
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.strength.findings import Strength, cover
-from problemsetting.strength.search import Jury, Search, Target
-from problemsetting.strength.vouching import DEFAULT_SET, Voucher
+from problemsetting.strength.hunt import Goals, Hunt, Target
+from problemsetting.strength.legality import DEFAULT_SET, Legality
+from problemsetting.testset.entries import add_entries, entry_for_call, entry_for_text, require_set_name
 from problemsetting.toolchain.builder import Built
-from problemsetting.toolchain.roles import Suffix, suffix_of
+from problemsetting.toolchain.references import code_only
+from problemsetting.toolchain.roles import Roles, Suffix, suffix_of
 
 
-def set_to_harden(context: Context, named: str | None) -> str:
-    if named is not None and not is_set_name(named):
-        raise BonError("usage", f"{named!r} cannot be the name of a set")
-    descriptor, wanted = context.problem.descriptor, named or DEFAULT_SET
-    name = next((each for each in (descriptor.sets if descriptor else ()) if each.lower() == wanted.lower()), wanted)
-    counts = context.settings.for_set(name).points is not None or any(
-        name in row.needs for row in context.settings.sets.values()
-    )
+def set_to_harden(problem: Problem, named: str | None) -> str:
+    require_set_name(named)
+    settings, wanted = problem.settings, named or DEFAULT_SET
+    name = next((each for each in problem.listed_sets if each.lower() == wanted.lower()), wanted)
+    counts = settings.for_set(name).points is not None or any(name in row.needs for row in settings.sets.values())
     if named is None and counts:
         raise BonError("usage", f"set {name} counts towards points", help="Name a set for the new tests with --set.")
     return name
 
 
 async def harden(
-    context: Context, set_name: str, voucher: Voucher, wrong: Mapping[str, Built], seconds: float, strength: Strength
+    opened: OpenProblem,
+    built: BuiltProblem,
+    set_name: str,
+    legality: Legality,
+    pool: Mapping[str, Built],
+    seconds: float,
+    strength: Strength,
 ) -> None:
-    """`wrong` are the wrong solutions that survive. If it is stopped, what it has found by then is added."""
-    assert context.roles.main and context.report.time_limit
+    """Search for new tests and add them. If it is stopped, what it has found by then is added."""
+    assert built.time_limit
+    jury = opened.jury
     targets = [
-        Target(name, built, must_be_slow=suffix_of(name) in (Suffix.TLE, Suffix.MLE, Suffix.FAIL))
-        for name, built in wrong.items()
+        Target(name, each, must_be_slow=suffix_of(name) in (Suffix.TLE, Suffix.MLE, Suffix.FAIL))
+        for name, each in pool.items()
+        if all(result.verdict is Verdict.AC for result in built.solutions[name].tests.values())
     ]
     targets += (Target(each.place, each.built, each) for each in strength.survivors if each.built)
-    correct = [
-        each
-        for each in context.roles.solutions
-        if (each.suffix in (Suffix.AC, Suffix.BRUTE) or set_name in (each.passes or ()))
-        and each is not context.roles.main
-    ]
-    others = [(await context.build_solution(each.program), each.suffix is Suffix.BRUTE) for each in correct]
-    jury = Jury(await context.build_solution(context.roles.main.program), others, context.report.time_limit.ms)
-    repeats = await _repeats_for_passes(context, set_name, voucher)
-    search = Search(context, set_name, voucher, jury, strength)
+    repeats = await _repeats_for_passes(jury.roles, built, set_name, legality)
+    landmarks = _landmarks(jury.roles, built)
+    small = [test.input for test in built.tests if test.size <= MAX_EDITED_BYTES][:CORPUS_SIZE]
+    edits = EditedTests([jury.engine.store.read(each) for each in small], landmarks)
+    extremes = extreme_sources(own_samplers(opened.problem, jury.roles, opened.generators, jury.engine), landmarks)
+    goals = Goals(set_name, built.time_limit.ms, targets, _unreached(built))
+    hunt = Hunt(jury, opened.generators, legality, goals, strength, opened.sink)
     try:
-        await search.run(open_sources(context), targets, _unreached(context), seconds)
+        await hunt.run(edits, extremes, built.tests, seconds)
     except asyncio.CancelledError:
-        await _add(context, set_name, search.gains, repeats, strength)
+        await _add(opened, set_name, hunt.gains, repeats, strength)
         raise
-    await _add(context, set_name, search.gains, repeats, strength)
+    except BonError as error:  # a validator broke on one input, which takes nothing from the finds before it
+        opened.sink.fail(error)
+    await _add(opened, set_name, hunt.gains, repeats, strength)
 
 
-async def _repeats_for_passes(context: Context, set_name: str, voucher: Voucher) -> list[NewEntry]:
+def _landmarks(roles: Roles, built: BuiltProblem) -> list[int]:
+    """Numbers worth trying anywhere: the validators' bounds, and the constants that the main solution compares with."""
+    ends = {
+        end
+        for validator in built.validation.validators.values()
+        for bound in validator.bounds.values()
+        for in_set in (*bound.minima.values(), *bound.maxima.values())
+        for end in in_set
+    }
+    code = code_only(roles.main.program.source) if roles.main else b""
+    constants = list(dict.fromkeys(re.findall(rb"[<>=!]=?\s*([0-9]{1,18})\b(?![.xe])", code)))[:40]
+    neighbours = {int(each) + step for each in constants for step in (-1, 0, 1)}
+    return sorted({int(end) for end in ends if end.removeprefix("-").isdecimal()} | neighbours)
+
+
+async def _repeats_for_passes(roles: Roles, built: BuiltProblem, set_name: str, legality: Legality) -> list[NewEntry]:
     """A solution with `passes` must fail a set that it does not list. So a new set repeats a test that it fails."""
-    entries: dict[Case, NewEntry] = {}
-    for solution in context.roles.solutions if set_name not in context.report.sets() else ():
-        report = context.report.solutions.get(solution.name)
-        failed = set(report.failing_tests()) if report and solution.passes is not None else set()
-        for case in sorted(
-            (case for case in context.tests if case.id in failed), key=lambda case: (case not in entries, case.size)
-        ):
-            if case.input and (entry := _entry_of(case)) and await voucher.bounds_reached(case.input) is not None:
-                entries.setdefault(
-                    case, {**entry, "note": f"by --harden, as test {case.id}: {solution.name} must fail this set"}
-                )
+    if set_name in built.sets():
+        return []
+    entries: dict[Test, NewEntry] = {}
+    for solution in roles.solutions:
+        if solution.passes is None or solution.name not in built.solutions:
+            continue
+        failed = set(built.solutions[solution.name].failing_tests())
+        choices = [test for test in built.tests if test.id in failed]
+        for test in sorted(choices, key=lambda test: (test not in entries, test.size)):
+            if (entry := _entry_of(test)) and isinstance(await legality.of(test.input), Valid):
+                note = f"by --harden, as test {test.id}: {solution.name} must fail this set"
+                entries.setdefault(test, {**entry, "note": note})
                 break
     return list(entries.values())
 
 
-def _entry_of(case: Case) -> NewEntry | None:
-    if case.call and case.call.entry.generator:
-        entry = case.call.entry
-        fields = {"generator": entry.generator, "seed": case.call.seed, "input": entry.input, "args": entry.args}
-        return {key: value for key, value in fields.items() if value}
-    data = case.input and case.input.data
-    return {"input": data.decode().removesuffix("\n")} if data and data.isascii() else None
+def _entry_of(test: Test) -> NewEntry | None:
+    if test.call and test.call.entry.generator:
+        return entry_for_call(test.call)
+    return entry_for_text(test.input.data) if test.input.data and test.input.data.isascii() else None
 
 
-def _unreached(context: Context) -> set[str]:
+def _unreached(built: BuiltProblem) -> frozenset[str]:
     ends: dict[str, bool] = {}
-    for name, bound in (pair for by_name in context.report.bounds.values() for pair in by_name.items()):
-        for end, reached in ((f"{name} min", bound.min_reached), (f"{name} max", bound.max_reached)):
-            ends[end] = ends.get(end, False) or reached
-    return {end for end, reached in ends.items() if not reached}
+    for validator in built.validation.validators.values():
+        for name, bound in validator.bounds.items():
+            for end, reached in ((f"{name} min", bound.min_reached), (f"{name} max", bound.max_reached)):
+                ends[end] = ends.get(end, False) or reached
+    return frozenset(end for end, reached in ends.items() if not reached)
 
 
 async def _add(
-    context: Context,
+    opened: OpenProblem,
     set_name: str,
     gains: Mapping[Candidate, Set[Hashable]],
     repeats: list[NewEntry],
@@ -104,7 +130,7 @@ async def _add(
     chosen = sorted(cover(by_size), key=lambda each: each.input.size)
     if chosen:
         entries = [*({**each.entry, "note": _note(each, gains[each])} for each in chosen), *repeats]
-        first = (await add_entries(context, {set_name: entries}))[set_name]
+        first = (await add_entries(opened.problem, opened.testset, {set_name: entries}))[set_name]
         strength.added = {TestId(set_name, str(first + place)): str(each["note"]) for place, each in enumerate(entries)}
 
 
@@ -114,7 +140,7 @@ def _note(candidate: Candidate, gained: Set[Hashable]) -> str:
     solutions = [each.name for each in targets if not each.mutant]
     parts = [f"kills {some(solutions, 3)}"] if solutions else []
     if mutants:
-        more = f" and {count(len(mutants) - 1, 'more mutant')}" * (len(mutants) > 1)
+        more = f" and {count(len(mutants) - 1, 'more mutant')}" if len(mutants) > 1 else ""
         parts.append(f"kills the mutant at {mutants[0].place} ({mutants[0].kind}){more}")
     if bounds := sorted(each for each in gained if isinstance(each, str)):
         parts.append(f"reaches {some(bounds, 4)}")

@@ -6,63 +6,58 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from problemsetting.diagnostics import Sink
 from problemsetting.engine.tasks import together
+from problemsetting.judging.jury import Jury
+from problemsetting.judging.test import Test
+from problemsetting.judging.verdicts import Judgement, Verdict
 from problemsetting.model.names import TestId
 from problemsetting.model.selection import Selection
-from problemsetting.stages.context import Context
-from problemsetting.stages.judge import Judge
-from problemsetting.stages.report import Case, Judgement, Verdict
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.strength.c_mutations import c_mutations
 from problemsetting.strength.findings import Mutant, Strength
+from problemsetting.strength.mutant_schemata import VARIABLE, blamed, schema_of
 from problemsetting.strength.mutation import Mutation, MutationKind, UnparsedError, spread
 from problemsetting.strength.python_mutations import python_mutations
-from problemsetting.strength.switching import VARIABLE, blamed, switched
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.compile_errors import CompileError
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.roles import Suffix
-from problemsetting.toolchain.tuning import SOLUTION
+from problemsetting.toolchain.tuning import QUICK_TO_START
 
 MOST_OF_A_SOLUTION = 150
 _MAX_SOURCE_BYTES = 256 << 10
 _LANGUAGES = ("cpp", "c", "python")
-_SWITCHED = replace(SOLUTION, static=True)
 _COMPILE_ATTEMPTS = 6
 # The order of tests changes only between waves, so a second run takes the same steps and finds them cached.
 _WAVE = 24
 _SHOWS_ON_LARGE_TESTS = (MutationKind.NARROWED, MutationKind.MODULUS, MutationKind.SMALLER)
 
 
-async def try_mutant(judge: Judge, built: Built, case: Case, limit_ms: int) -> Judgement:
-    limits = judge.limits(built, limit_ms)
-    return await judge.conclude(built, case, await judge.execute(built, case, limits), limits)
-
-
 def is_caught(judgement: Judgement) -> bool:
-    """A checker that breaks on a mutant's output has not let it through."""
+    """Whether a test kills a mutant. A checker that breaks on its output has not let it through."""
     return judgement.verdict not in (Verdict.AC, Verdict.SKIP)
 
 
 class Mutating:
-    def __init__(self, context: Context, limit_ms: int, strength: Strength) -> None:
-        self._context, self._limit_ms, self._strength = context, limit_ms, strength
-        self._judge = Judge(context)
+    """Makes and runs the mutants of a built problem, and adds them to `strength`."""
+
+    def __init__(self, jury: Jury, built: BuiltProblem, strength: Strength, sink: Sink) -> None:
+        assert built.time_limit
+        self._jury, self._tests, self._limit_ms = jury, built.tests, built.time_limit.ms
+        self._strength, self._sink = strength, sink
         self._kills: Counter[tuple[TestId, MutationKind | None]] = Counter()
 
     async def run(self, selection: Selection, seconds: float | None = None) -> None:
-        """After `seconds` it starts no further wave."""
-        context, self._deadline = self._context, time.monotonic() + (seconds or math.inf)
-        chosen = (each for each in context.roles.solutions if selection.has_solution(each.name))
-        correct = [each for each in chosen if context.roles.suffix(each) is Suffix.AC]
-        for solution in sorted(
-            correct, key=lambda each: (each is not context.roles.main, each.program.language_name == "python")
-        ):
+        """Mutate the selected correct solutions. After `seconds` no further wave starts."""
+        roles, self._deadline = self._jury.roles, time.monotonic() + (seconds or math.inf)
+        correct = [each for each in roles.correct if selection.has_solution(each.name)]
+        for solution in sorted(correct, key=lambda each: (each is not roles.main, each.program.traits.is_python)):
             if time.monotonic() > self._deadline:
                 self._skip(solution.program, "the time is up")
             elif mutations := self._mutations(solution.program):
                 await self._mutate(solution.program, mutations)
         if not self._strength.mutants:
-            context.tell(
+            self._sink.tell(
                 "warning",
                 "no-mutants",
                 "no mutant could be made",
@@ -71,7 +66,7 @@ class Mutating:
 
     def _skip(self, program: Program, cause: str, line: int | None = None) -> None:
         place = f" (line {line})" if line else ""
-        self._context.tell("warning", "not-mutated", f"{program.name} is not mutated: {cause}{place}", program.label)
+        self._sink.tell("warning", "not-mutated", f"{program.name} is not mutated: {cause}{place}", program.label)
 
     def _mutations(self, program: Program) -> list[Mutation]:
         language, source = program.language_name, program.source
@@ -95,14 +90,14 @@ class Mutating:
         self._strength.doing = f"building the mutants of {program.name}"
         mutants = [Mutant(program, each.kind, *each.diff(program.source)) for each in mutations]
         try:
-            original = await self._context.build_solution(program)
+            original = await self._jury.build(program)
         except CompileError:
             original = None
         if not original or not await self._passes(original):
             self._skip(program, "it does not pass the tests itself")
             return
         sources = dict(zip(mutants, mutations, strict=True))
-        await self._switch(program, sources)
+        await self._build_schema(program, sources)
         binaries = {original.executable.key}
         for start in range(0, len(mutants), _WAVE):
             if time.monotonic() > self._deadline:
@@ -121,21 +116,21 @@ class Mutating:
     async def _passes(self, built: Built) -> bool:
         failed = False
 
-        async def run(case: Case) -> None:
+        async def run(test: Test) -> None:
             nonlocal failed
-            if not failed and is_caught(await self._judge.judge(built, case, self._limit_ms)):
+            if not failed and is_caught(await self._jury.judge(built, test, self._limit_ms)):
                 failed = True
 
-        await self._context.engine.each(self._context.tests, run)
+        await self._jury.engine.each(self._tests, run)
         return not failed
 
-    async def _switch(self, program: Program, sources: dict[Mutant, Mutation]) -> None:
-        """Those that this cannot serve are left to be compiled one by one."""
+    async def _build_schema(self, program: Program, sources: dict[Mutant, Mutation]) -> None:
+        """Build as many mutants as possible in one program. The others are left to be compiled one by one."""
         numbered = {number: mutant for number, mutant in enumerate(sources, 1) if sources[mutant].switch}
         for _ in range(_COMPILE_ATTEMPTS if numbered else 0):
             try:
-                whole = switched(program, {number: sources[mutant] for number, mutant in numbered.items()})
-                built = await self._context.build_solution(whole, _SWITCHED)
+                whole = schema_of(program, {number: sources[mutant] for number, mutant in numbered.items()})
+                built = await self._jury.build(whole, QUICK_TO_START)
                 break
             except CompileError as error:
                 if not (at_fault := blamed(error.output)):
@@ -153,32 +148,32 @@ class Mutating:
                 mutant.built = choosing(number)
 
     async def _settle(self, mutant: Mutant, mutation: Mutation, original: Built) -> str | None:
-        """Runs it. Returns what it compiles to by itself, if that had to be found out and it compiles."""
-        if mutant.built and await self.hunt(mutant, self._context.tests):
+        """Run a mutant on the tests. Returns the key of its own binary, if it had to be compiled by itself."""
+        if mutant.built and await self.find_killer(mutant, self._tests):
             return None
         program = mutant.program
         try:
-            alone = await self._context.build_solution(
+            alone = await self._jury.build(
                 replace(program, files={**program.files, program.main: mutation.applied(program.source)})
             )
         except CompileError:
             return None
         if not mutant.built and alone.executable.key != original.executable.key:
             mutant.built = alone
-            await self.hunt(mutant, self._context.tests)
+            await self.find_killer(mutant, self._tests)
         return alone.executable.key
 
-    async def hunt(self, mutant: Mutant, cases: Sequence[Case]) -> bool:
-        """Runs it on tests, the likeliest killer first, until one kills it."""
+    async def find_killer(self, mutant: Mutant, tests: Sequence[Test]) -> bool:
+        """Run a mutant on tests, the likeliest killer first, until one kills it."""
         assert mutant.built
 
-        def promise(case: Case) -> float:
-            kills = 1 + self._kills[case.id, None] + 4 * self._kills[case.id, mutant.kind]
-            return kills * math.pow(2000 + case.size, 0.1 if mutant.kind in _SHOWS_ON_LARGE_TESTS else -0.5)
+        def promise(test: Test) -> float:
+            kills = 1 + self._kills[test.id, None] + 4 * self._kills[test.id, mutant.kind]
+            return kills * math.pow(2000 + test.size, 0.1 if mutant.kind in _SHOWS_ON_LARGE_TESTS else -0.5)
 
-        for case in sorted(cases, key=promise, reverse=True):
-            if is_caught(judgement := await try_mutant(self._judge, mutant.built, case, self._limit_ms)):
-                mutant.killer, mutant.verdict = case.id, judgement.verdict
+        for test in sorted(tests, key=promise, reverse=True):
+            if is_caught(judgement := await self._jury.judge_once(mutant.built, test, self._limit_ms)):
+                mutant.killer, mutant.verdict = test.id, judgement.verdict
                 return True
-            mutant.passed.append(case.id)
+            mutant.passed.append(test.id)
         return False

@@ -1,20 +1,27 @@
 """The steps of `bon strength`."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from problemsetting.diagnostics import BonError, suggest
-from problemsetting.engine.step import digest_of
+from problemsetting import state
+from problemsetting.diagnostics import BonError, Sink, suggest
 from problemsetting.engine.tasks import together
+from problemsetting.judging.jury import Jury
+from problemsetting.judging.test import Test
+from problemsetting.model.problem import Problem
 from problemsetting.model.selection import Selection, names_solution
-from problemsetting.stages.context import Context
-from problemsetting.stages.judge import Judge
-from problemsetting.stages.pipeline import run_stages
-from problemsetting.stages.report import TimeLimit, Verdict
-from problemsetting.stages.time_limit import infer_time_limit
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.strength.findings import Strength
+from problemsetting.strength.for_report import MUTANTS_TOPIC
+from problemsetting.strength.harden import harden, set_to_harden
+from problemsetting.strength.legality import legality_in
+from problemsetting.strength.mutants import Mutating
 from problemsetting.strength.pool import find_pool, measure_pool
-from problemsetting.toolchain.roles import Suffix
+from problemsetting.toolchain.program import Program
 
 
 @dataclass(frozen=True)
@@ -27,86 +34,72 @@ class Request:
     seconds: float = 60
 
 
-def _wish_key(context: Context) -> str:
-    return digest_of("mutants were asked for", str(context.problem.folder))
+async def measure_strength(
+    opened: OpenProblem, options: Options, request: Request, strength: Strength
+) -> BuiltProblem | None:
+    """The result has the pool's verdicts as its solutions."""
+    problem, jury, sink = opened.problem, opened.jury, opened.sink
+    pool = _checked_pool(problem, jury, request)
+    set_name = set_to_harden(problem, request.set_name) if request.harden else ""
+    if not (built := await _build(opened, options)):
+        return None
+    if request.harden and not jury.roles.main:
+        advice = "Add solutions/NAME-ac.cpp."
+        raise BonError("no-main-solution", "there is no main solution to answer new tests", help=advice)
+    legality = await legality_in(set_name, opened, built) if request.harden else None
+    built, compiled = await measure_pool(jury, built, pool, strength, sink)
+    mutating = Mutating(jury, built, strength, sink)
+    if request.mutants or request.harden:
+        await mutating.run(Selection(request.solutions), request.seconds if request.harden else None)
+        state.remember(MUTANTS_TOPIC, problem.folder, request.solutions)
+    if legality is None:
+        return built
+    await harden(opened, built, set_name, legality, compiled, request.seconds, strength)
+    strength.doing = ""
+    if not strength.added:
+        return built
+    # The stages run again, and would repeat all their warnings.
+    again = Sink(problem.name, sink.ignored)
+    hardened = opened.reopened(again)
+    if rebuilt := await _build(hardened, options):
+        rebuilt, _ = await measure_pool(hardened.jury, rebuilt, pool, strength, again)
+        new = [test for test in rebuilt.tests if test.id in strength.added]
+        await together(*(mutating.find_killer(each, new) for each in strength.survivors))
+        _warn_of_passes(hardened.jury, rebuilt, set_name, again)
+    sink.diagnostics += (each for each in again.diagnostics if each not in sink.diagnostics)
+    return rebuilt
 
 
-async def strength_for_report(context: Context, mutants: bool | None) -> Strength:
-    """Mutants take long the first time, so by default a page has them only once `bon strength` has made them."""
-    strength, asked = Strength(), context.engine.entries.get(_wish_key(context))
-    if (asked is not None if mutants is None else mutants) and context.report.time_limit:
-        from problemsetting.strength.mutants import Mutating
-
-        await Mutating(context, context.report.time_limit.ms, strength).run(Selection(tuple(asked or ())))
-    return strength
-
-
-async def measure_strength(context: Context, request: Request, strength: Strength) -> None:
-    from problemsetting.strength.harden import harden, set_to_harden
-    from problemsetting.strength.mutants import Mutating
-    from problemsetting.strength.vouching import open_voucher
-
-    correct = [each.name for each in context.roles.solutions if context.roles.suffix(each) is Suffix.AC]
+def _checked_pool(problem: Problem, jury: Jury, request: Request) -> dict[str, Program]:
+    correct = [each.name for each in jury.roles.correct]
     for typed in request.solutions:
         if not any(names_solution(typed, name) for name in correct):
             raise BonError("bad-filter", f"--solution {typed} matches no -ac solution", help=suggest(typed, correct))
-    pool = find_pool(context, request.pool)
+    pool = find_pool(problem, jury.roles, request.pool)
     if not pool and (request.pool or not (request.mutants or request.harden)):
         where = f"in {request.pool}" if request.pool else "in solutions/"
-        raise BonError(
-            "empty-pool",
-            f"there is no wrong solution {where}",
-            help="Add NAME-wa.cpp, give --pool a folder of them, or try --mutants.",
-        )
-    set_name = set_to_harden(context, request.set_name) if request.harden else ""
-    if not await _prepare(context):
-        return
-    assert context.report.time_limit
-    if request.harden and not context.roles.main:
-        raise BonError(
-            "no-main-solution", "there is no main solution to answer new tests", help="Add solutions/NAME-ac.cpp."
-        )
-    voucher = await open_voucher(context, set_name) if request.harden else None
-    built = await measure_pool(context, pool, strength)
-    mutating = Mutating(context, context.report.time_limit.ms, strength)
-    if request.mutants or request.harden:
-        await mutating.run(Selection(request.solutions), request.seconds if request.harden else None)
-        context.engine.entries.put(_wish_key(context), request.solutions)
-    if voucher is None:
-        return
-    survivors = {
-        name: each
-        for name, each in built.items()
-        if all(result.verdict is Verdict.AC for result in context.report.solutions[name].tests.values())
-    }
-    await harden(context, set_name, voucher, survivors, request.seconds, strength)
-    strength.doing = ""
-    if strength.added:
-        told, context.report.diagnostics = context.report.diagnostics, []
-        hardened = context.reloaded(context.options, context.report)
-        if await _prepare(hardened):
-            await measure_pool(hardened, pool, strength)
-            new = [case for case in hardened.tests if case.id in strength.added]
-            await together(*(mutating.hunt(each, new) for each in strength.survivors))
-            _warn_of_passes(hardened, set_name)
-        context.report.diagnostics = list(dict.fromkeys([*told, *context.report.diagnostics]))
+        advice = "Add NAME-wa.cpp, give --pool a folder of them, or try --mutants."
+        raise BonError("empty-pool", f"there is no wrong solution {where}", help=advice)
+    return pool
 
 
-async def _prepare(context: Context) -> bool:
-    await run_stages(context)
-    if not context.tests or context.report.has_errors:
-        return False
-    given_ms = context.settings.time_limit_ms
-    context.report.time_limit = TimeLimit(given_ms) if given_ms else await infer_time_limit(context, Judge(context))
-    return True
+async def _build(opened: OpenProblem, options: Options) -> BuiltProblem | None:
+    """The tests, their answers and the time limit. None if the problem has a fault."""
+    built = await build(opened, options)
+    if not built.tests or built.has_errors:
+        return None
+
+    async def all_tests() -> Sequence[Test]:
+        return built.tests
+
+    return replace(built, time_limit=await opened.jury.time_limit(all_tests))
 
 
-def _warn_of_passes(context: Context, set_name: str) -> None:
-    for solution in context.roles.solutions:
-        report = context.report.solutions.get(solution.name)
+def _warn_of_passes(jury: Jury, built: BuiltProblem, set_name: str, sink: Sink) -> None:
+    for solution in jury.roles.solutions:
+        result = built.solutions.get(solution.name)
         unlisted = solution.passes is not None and set_name not in solution.passes
-        if unlisted and not (report and any(test.set == set_name for test in report.failing_tests())):
+        if unlisted and not (result and any(test.set == set_name for test in result.failing_tests())):
             message = f"{solution.name} passes set {set_name}, which its `passes` does not list"
-            context.tell(
-                "warning", "passes-new-set", message, solution.program.label, help="Add the set there, in problem.toml."
-            )
+            advice = "Add the set there, in problem.toml."
+            sink.tell("warning", "passes-new-set", message, solution.program.label, help=advice)

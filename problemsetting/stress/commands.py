@@ -5,50 +5,52 @@ import re
 import shutil
 from pathlib import Path
 
-from problemsetting.diagnostics import BonError
+from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.step import Executable
 from problemsetting.engine.tasks import together
 from problemsetting.jen.file import FormatFile
+from problemsetting.judging.jury import Jury
+from problemsetting.judging.test import Test
+from problemsetting.judging.validators import Validators
 from problemsetting.model.languages import Language, language_of, split_words
-from problemsetting.model.problem import Problem, SettingsFile
 from problemsetting.model.settings import Settings
 from problemsetting.model.workspace import Workspace
 from problemsetting.process.machine import shell_command
-from problemsetting.stages.context import Context
-from problemsetting.stages.options import Options
-from problemsetting.stages.report import ProblemReport
-from problemsetting.stress.problem import Stress, contender, tell_finding
-from problemsetting.stress.search import Plan, Search
-from problemsetting.stress.sources import FormatInputs
-from problemsetting.stress.trial import Contender, Trial
+from problemsetting.search.samplers import FormatSampler
+from problemsetting.stress.contenders import Contender
+from problemsetting.stress.stressing import Stress, Stressing, StressPlan
+from problemsetting.stress.trial import Trial
 from problemsetting.toolchain.builder import Builder, Built
 from problemsetting.toolchain.program import Program, load_program
+from problemsetting.toolchain.roles import Roles
+from problemsetting.toolchain.toolbox import Toolbox
+from problemsetting.toolchain.tuning import QUICK_TO_START
 
 
 async def stress_commands(
-    engine: Engine, file: FormatFile, commands: tuple[str, str], settings: Settings, plan: Plan, result: Stress
-) -> ProblemReport:
+    engine: Engine, file: FormatFile, commands: tuple[str, str], settings: Settings, plan: StressPlan, stress: Stress
+) -> Sink:
     """`commands` are the one to test and the reference."""
-    workspace, report = Workspace(Path.cwd()), ProblemReport(file.name)
-    # The folder is the format's own path, under which there can be no solutions, checks or judge.
-    problem = Problem(workspace, file.name, file.path.absolute(), settings, (SettingsFile("", "", {}),), None)
-    context = Context(problem, Options(), engine, Builder(engine, workspace), report)
-    tested, reference = await together(*(_contender(context, command) for command in commands))
-    result.reference, result.tested = reference.name, (tested.name,)
-    trial = Trial(context, reference, [tested], [], [])
-    await Search(engine, trial, [FormatInputs(file, file.label, ())], plan, result).run()
-    if result.found:
-        tell_finding(context, result.found, reference.name)
-    context.builder.precompiler.start_wanted()
-    return report
+    workspace, sink = Workspace(Path.cwd()), Sink(file.name)
+    builder = Builder(engine, workspace)
+    jury = Jury(Toolbox(builder, settings), Roles(), Validators())
+    tested, reference = await together(*(_contender(jury, workspace, command) for command in commands))
+
+    async def no_tests() -> list[Test]:
+        return []
+
+    trial = Trial(jury, reference, [tested], [], no_tests)
+    await Stressing(trial, plan, stress).run([FormatSampler(file, file.label, ())], engine.lanes, sink)
+    builder.precompiler.start_wanted()
+    return sink
 
 
-async def _contender(context: Context, command: str) -> Contender:
+async def _contender(jury: Jury, workspace: Workspace, command: str) -> Contender:
     """A source file is built as a solution would be. Anything else is a command, as Jen takes it."""
-    here, languages = context.problem.workspace.root, context.settings.languages
+    here, languages = workspace.root, jury.settings.languages
     if os.path.isfile(command) and language_of(command, languages):
-        return await contender(context, load_program(here / command, context.problem.workspace, languages))
+        return Contender(await jury.build(load_program(here / command, workspace, languages), QUICK_TO_START))
     if os.path.isfile(command):
         argv = [str(here / command)]
     elif (
@@ -65,4 +67,4 @@ async def _contender(context: Context, command: str) -> Contender:
         )
     executable = Executable((os.path.abspath(found), *argv[1:]), cwd=here)
     program = Program(Path(command), command, "", Language(), here, {}, "", (), (), {}, (), frozenset())
-    return Contender(Built(program, executable, context.settings.memory_limit))
+    return Contender(Built(program, executable, jury.settings.memory_limit))

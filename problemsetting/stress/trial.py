@@ -1,118 +1,144 @@
 """Put inputs to the solutions under test, and say which of them really fail."""
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from problemsetting.diagnostics import BonError
+from problemsetting.engine.engine import Caching
 from problemsetting.engine.step import Blob
+from problemsetting.judging.expectations import Agreement, agreement
+from problemsetting.judging.jury import Jury
+from problemsetting.judging.test import Test
+from problemsetting.judging.validity import Invalid, Valid
+from problemsetting.judging.verdicts import Judgement, Verdict
 from problemsetting.model.names import TestId
-from problemsetting.stages.check_runs import InputCheck, learn_protocols
-from problemsetting.stages.context import Context
-from problemsetting.stages.inputs import InputStage
-from problemsetting.stages.io_folder import IoFolder
-from problemsetting.stages.judge import Judge
-from problemsetting.stages.report import Case, Judgement, Verdict
-from problemsetting.stages.time_limit import SHORTEST_INFERRED_MS, infer_time_limit
-from problemsetting.toolchain.builder import Built
+from problemsetting.stress.contenders import Contender
 
-_CASE = TestId("stress", "case")
-_SLOW = (Verdict.TLE, Verdict.MLE)
-
-
-@dataclass
-class Contender:
-    built: Built
-    may_be_slow: bool = False
-    sets: Sequence[str] | None = None  # a solution for some subtasks is held only to inputs that fit one
-    finished: int = 0
-    too_slow_from: float = math.inf  # an input size that is not worth giving it again
-
-    @property
-    def name(self) -> str:
-        return self.built.program.name
+_ID = TestId("stress", "case")
 
 
 @dataclass(frozen=True)
-class Failure:
+class Counterexample:
     contender: Contender
-    case: Case
+    test: Test
     judgement: Judgement
 
 
+class Tried(NamedTuple):
+    """What came of putting some inputs to the solutions. The search stops at the first that seems to fail."""
+
+    inputs: int  # how many were dealt with; the suspect's is the last of them
+    compared: int  # how many of those gave two outputs to compare, or a failure
+    skipped: int  # how many were given to no solution but the main one
+    suspect: Counterexample | None
+
+
 class Trial:
-    """`sets` are those whose input checks an input may pass to count as valid."""
+    """`sets` are those in which an input may be valid. `all_tests` are the problem's own, to infer a limit from."""
 
     def __init__(
         self,
-        context: Context,
+        jury: Jury,
         main: Contender,
         others: Sequence[Contender],
-        checks: Sequence[InputCheck],
         sets: Sequence[str],
+        all_tests: Callable[[], Awaitable[Sequence[Test]]],
     ) -> None:
-        self._context, self.main, self.others, self._checks, self._sets = context, main, others, checks, sets
-        self._judge = Judge(context, afresh=True, in_memory=True)
-        given = context.settings.time_limit_ms
-        self._limit_ms, self._limit_is_final = given or SHORTEST_INFERRED_MS, bool(given)
+        self.main, self.others, self._sets, self._all_tests = main, others, sets, all_tests
+        self._cached_jury, self._jury = jury, jury.with_caching(Caching.IN_MEMORY)
+        self._limit_ms, self._limit_is_final = jury.time_limits.lowest.ms, False
+        self._started, self._may_skip = time.monotonic(), True
 
-    async def suspects(self, inputs: Sequence[Blob], others: Sequence[Contender]) -> list[Failure | None]:
-        """For the first input, and for as many more as is quick: the failure, if there seems to be one."""
-        cases, failure = [Case(_CASE, None, given) for given in inputs], None
-        for contender in (self.main, *others):
-            if found := await self._first_failure(contender, cases[: len(cases) - bool(failure)]):
+    def start(self, cases: int | None, seconds: float | None) -> None:
+        """No input is skipped for being large if there is time for every case, however slow."""
+        self._started = time.monotonic()
+        self._may_skip = cases is None or cases * self._limit_ms / 1000 > (seconds or math.inf)
+
+    async def validate(self, given: Blob, sets: Sequence[str] | None = None) -> Valid | Invalid:
+        return await self._jury.validate(given, sets or self._sets, "an input of the stress test")
+
+    async def run(self, inputs: Sequence[Blob]) -> Tried:
+        """Try inputs on every solution, and count them for each."""
+        tests, suspect = await self._answer(inputs)
+        tried: set[Test] = set()
+        compared: set[Test] = set()
+        for contender in self.others:
+            judged, found = await self._compare(contender, self._worth_trying(contender, tests), is_search=True)
+            tried.update(judged)
+            compared.update(test for test, agrees in judged.items() if agrees)
+            if found:
                 # The inputs after a failure wait: they may each take as long as it did.
-                cases, failure = cases[: cases.index(found.case) + 1], found
-        return [*[None] * (len(cases) - 1), failure]
+                tests, suspect = tests[: tests.index(found.test)], found
+        failed = 1 if suspect else 0
+        if not self.others:
+            return Tried(len(tests) + failed, len(tests) + failed, 0, suspect)
+        skipped = sum(test not in tried for test in tests)
+        return Tried(len(tests) + failed, sum(test in compared for test in tests) + failed, skipped, suspect)
 
-    async def _first_failure(self, contender: Contender, waiting: list[Case]) -> Failure | None:
-        limits = self._judge.limits(contender.built, self._limit_ms)
-        while waiting := [case for case in waiting if case.size < contender.too_slow_from]:
-            outcomes = await self._judge.execute_batch(contender.built, waiting, limits)
-            for case, outcome in zip(waiting, outcomes, strict=False):
-                if contender is self.main:
-                    case.answer = await self._context.engine.clean(self._judge.output_of(outcome))
-                judgement = await self._judge.conclude(contender.built, case, outcome, limits)
-                if contender.may_be_slow and judgement.verdict in _SLOW:
-                    contender.too_slow_from = min(contender.too_slow_from, case.size * 0.7)
-                elif judgement.verdict is Verdict.AC:
-                    contender.finished += 1
-                elif await self._is_held_to(contender, case):
-                    return Failure(contender, case, judgement)
-            waiting = waiting[len(outcomes) :]
-        return None
+    async def first_suspect(self, inputs: Sequence[Blob], contender: Contender) -> tuple[int, Counterexample | None]:
+        """For shrinking: how many inputs were dealt with, and the failure on the last of them, if there is one."""
+        tests, suspect = await self._answer(inputs)
+        if contender is not self.main and (found := (await self._compare(contender, tests, is_search=False))[1]):
+            return tests.index(found.test) + 1, found
+        return len(tests) + (1 if suspect else 0), suspect
 
-    async def _is_held_to(self, contender: Contender, case: Case) -> bool:
-        assert case.input
-        return contender.sets is None or (bool(contender.sets) and not await self.complaint(case.input, contender.sets))
-
-    async def confirm(self, failure: Failure) -> Failure | None:
+    async def confirm(self, suspect: Counterexample) -> Counterexample | None:
         """A time-out may be noise, or within a limit that has not been inferred yet."""
-        if failure.judgement.verdict is not Verdict.TLE:
-            return failure
+        if suspect.judgement.verdict is not Verdict.TLE:
+            return suspect
         if not self._limit_is_final:
+            self._limit_ms = (await self._cached_jury.time_limit(self._all_tests)).ms
             self._limit_is_final = True
-            await InputStage(self._context, IoFolder(self._context)).look_at(self._context.all_tests)
-            self._limit_ms = (await infer_time_limit(self._context, Judge(self._context))).ms
-        judgement = await self._judge.judge(failure.contender.built, failure.case, self._limit_ms, must_pass=True)
-        return Failure(failure.contender, failure.case, judgement) if judgement.verdict is Verdict.TLE else None
+        contender, test = suspect.contender, suspect.test
+        judgement = await self._jury.judge(contender.built, test, self._limit_ms, must_pass=True)
+        if judgement.verdict in (Verdict.AC, Verdict.SKIP):
+            return None
+        return Counterexample(contender, test, judgement)
 
-    async def learn_protocols(self) -> None:
-        first = self._context.all_tests[: bool(self._checks)]
-        await InputStage(self._context, IoFolder(self._context)).look_at(first)
-        await learn_protocols(self._checks, first)
+    async def _answer(self, inputs: Sequence[Blob]) -> tuple[list[Test], Counterexample | None]:
+        """The inputs as tests with answers, up to the first on which the main solution fails."""
+        tests: list[Test] = []
+        while waiting := [Test(_ID, given) for given in inputs[len(tests) :]]:
+            for answered in await self._jury.answer_batch(self.main.built, waiting, self._limit_ms):
+                test, judgement = await self._jury.verified(answered)
+                if judgement.verdict is not Verdict.AC:
+                    return tests, Counterexample(self.main, test, judgement)
+                tests.append(test)
+        return tests, None
 
-    async def complaint(self, given: Blob, sets: Sequence[str] = ()) -> str:
-        """Why an input is not valid. Empty if it is."""
-        complaint = ""
-        for set_name in sets or self._sets:
-            for check in self._checks:
-                finding = await check.examine(given, set_name, "stress", afresh=True)
-                if finding.broke:
-                    raise BonError("check-failed", f"{check.name} {finding.complaint}", help=finding.help)
-                if finding.complaint:
-                    complaint = f"{check.name} {finding.complaint}\n{finding.excerpt}".strip()
-                    break
-            else:
-                return ""
-        return complaint
+    async def _compare(
+        self, contender: Contender, waiting: Sequence[Test], *, is_search: bool
+    ) -> tuple[dict[Test, bool], Counterexample | None]:
+        """The tests that a solution was run on, each with whether it agreed, up to the first that it fails."""
+        judged: dict[Test, bool] = {}
+        while waiting:
+            started = time.monotonic()
+            judgements = await self._jury.judge_batch(contender.built, waiting, self._limit_ms)
+            for test, judgement in zip(waiting, judgements, strict=False):
+                found = agreement(contender.suffix, judgement.verdict)
+                if found is Agreement.DISAGREES and await self._is_held_to(contender, test):
+                    return judged, Counterexample(contender, test, judgement)
+                judged[test] = found is Agreement.AGREES
+                if is_search and found is Agreement.AGREES:
+                    contender.note_compared(test.size)
+                elif is_search and found is Agreement.TOO_SLOW:
+                    contender.note_too_slow(test.size, time.monotonic() - started)
+            waiting = waiting[len(judgements) :]
+            if is_search and not judged[test]:
+                waiting = self._worth_trying(contender, waiting)
+        return judged, None
+
+    def _worth_trying(self, contender: Contender, tests: Sequence[Test]) -> Sequence[Test]:
+        if not self._may_skip:
+            return tests
+        searched = time.monotonic() - self._started
+        wanted = [test for test in tests if contender.is_worth_trying(test.size, searched)]
+        contender.skipped += len(tests) - len(wanted)
+        return wanted
+
+    async def _is_held_to(self, contender: Contender, test: Test) -> bool:
+        if contender.sets is None:
+            return True
+        return bool(contender.sets) and isinstance(await self.validate(test.input, contender.sets), Valid)

@@ -47,7 +47,7 @@ class Builder:
     """The engine runs equal steps once, so a program may be asked for as often as is handy."""
 
     def __init__(self, engine: Engine, workspace: Workspace) -> None:
-        self._engine, self._workspace = engine, workspace
+        self.engine, self.workspace = engine, workspace
         self.tools = Tools(engine)
         self.confined_when: list[Callable[[Path], bool]] = []  # a program whose path passes one is confined
         self.precompiler = Precompiler(engine)
@@ -56,7 +56,7 @@ class Builder:
         self, program: Program, variant: Variant, memory_mib: int, urgency: Urgency = Urgency.BUILD
     ) -> Built:
         """Raises BonError if it does not compile, or if its compiler is missing."""
-        sources = {name: self._engine.store.put_bytes(data) for name, data in program.files.items()}
+        sources = {name: self.engine.store.put_bytes(data) for name, data in program.files.items()}
         made = await self._compile(program, variant, memory_mib, sources, urgency) if program.language.compile else {}
         template = split_words(program.language.run)
         files = made | (sources if any("{source" in word for word in template) else {})
@@ -66,7 +66,7 @@ class Builder:
             "main_class": [self._main_class(program, made)] if "{main_class}" in template else [],
         }
         environment = {}
-        if program.language_name == "python":
+        if program.traits.is_python:
             # A fixed hash seed makes the order of a set of strings repeat.
             folders = os.pathsep.join(f"{PROGRAM_FOLDER}/{folder}" for folder in program.import_folders)
             environment = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONPATH": folders}
@@ -86,22 +86,24 @@ class Builder:
         failure = None
         for tuning in attempts:
             files = sources | {
-                name: self._engine.store.put_bytes(data) for name, data in {**marks, **tuning.files}.items()
+                name: self.engine.store.put_bytes(data) for name, data in {**marks, **tuning.files}.items()
             }
             executable = await self._executable(program, template, _paths(program, "") | {"tuning": tuning.flags})
             step = Step(replace(executable, env=build_environment()), BUILD_LIMITS, files=files, keep=(f"{_OUT}/**/*",))
-            if tuning.header and not self._engine.known(step):
+            if tuning.header and not self.engine.known(step):
                 await self.precompiler.before_compile(tuning.header)
-            outcome = await self._engine.run(step, f"compile {program.name}", urgency, depends_only_on_sources)
+            outcome = await self.engine.run(
+                step, f"compile {program.name}", urgency, worth_keeping=depends_only_on_sources
+            )
             if outcome.succeeded:
                 return dict(outcome.files)
             if b"No space left on device" in outcome.stderr:
-                raise OSError(errno.ENOSPC, "No space left on device", str(self._engine.folder.root))
+                raise OSError(errno.ENOSPC, "No space left on device", str(self.engine.folder.root))
             failure = outcome if tuning.is_newest or failure is None else failure
             if outcome.code != 1 or (tuning.is_newest and is_typo(program, outcome)):
                 break
         assert failure
-        raise compile_error(program, self._workspace, failure, self._engine.store.head(failure.stdout))
+        raise compile_error(program, self.workspace, failure, self.engine.store.head(failure.stdout))
 
     async def _executable(self, program: Program, template: list[str], values: Values) -> Executable:
         if not template:
@@ -120,7 +122,7 @@ class Builder:
         classes = [
             name.removeprefix(f"{_OUT}/").removesuffix(".class").replace("/", ".")
             for name, blob in made.items()
-            if _JAVA_MAIN.search(self._engine.store.read(blob))
+            if _JAVA_MAIN.search(self.engine.store.read(blob))
         ]
         if not classes:
             raise BonError("compile-error", f"{program.name} has no main(String[])", file=program.label)

@@ -6,7 +6,6 @@ import re
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import Outcome
 from problemsetting.model.workspace import Workspace
-from problemsetting.process.command import Ending
 from problemsetting.text import excerpt
 from problemsetting.toolchain.program import Program
 
@@ -52,8 +51,7 @@ def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdo
         output = output[found.start() :]
         if (named := posixpath.normpath(found["file"])) in paths.values():
             file, line = named, int(found["line"])
-    stopped = outcome.ending not in (Ending.EXITED, Ending.SIGNALLED)
-    cause = f": the compiler passed its {outcome.ending} limit" if stopped else ""
+    cause = f": the compiler passed its {outcome.ending} limit" if outcome.hit_a_limit else ""
     message = f"{program.name} does not compile{cause}"
     error = CompileError("compile-error", message, file=file, line=line, excerpt=excerpt(output, 8))
     error.output = output

@@ -1,4 +1,4 @@
-"""The workspace's files that a generator or an input check may open, by their paths from its root."""
+"""The workspace's files that a generator, a validator or a checker may open, by their paths from its root."""
 
 import os
 import posixpath

@@ -33,7 +33,8 @@ async def examine_machine(engine: Engine, languages: Mapping[str, Language]) -> 
     version = TESTLIB.exists() and re.search(rb'#define VERSION "(.*?)"', TESTLIB.read_bytes())
     ceiling = machine.stack_ceiling_mib()
     stack = f"at most {ceiling} MiB (ulimit -Hs)" if ceiling else "grows to the memory limit"
-    stack += f", up to {MAX_LINKED_STACK_MIB} MiB, in C and C++" * (not machine.IS_LINUX)
+    if not machine.IS_LINUX:
+        stack += f", up to {MAX_LINKED_STACK_MIB} MiB, in C and C++"
     lacks = (
         {"construct --agent": machine.NO_TERMINAL, "sanitizers": machine.NO_SANITIZERS} if machine.IS_WINDOWS else {}
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError, some
-from problemsetting.model.languages import Language, language_of, split_words
+from problemsetting.model.languages import Language, Traits, language_of, split_words, traits_of
 from problemsetting.model.names import any_case, visible_entries
 from problemsetting.model.workspace import Workspace
 from problemsetting.process.machine import IS_WINDOWS
@@ -40,6 +40,10 @@ class Program:
     def name(self) -> str:
         """A user's own command has no files, and goes by its text."""
         return self.path.name if self.files else self.label
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.language_name)
 
     @property
     def source(self) -> bytes:
@@ -95,13 +99,14 @@ class _Gathering:
 
         root = Path(os.path.commonpath([*(path.parent for path in self.found), *self.passed_through]))
         names = {path: path.relative_to(root).as_posix() for path in self.found}
-        if self.language_name == "java":
+        traits = traits_of(self.language_name)
+        if traits.named_after_class:
             # A suffix such as -ac is never a legal class name.
             names = {path: f"{references.java_public_class(self.found[path]) or path.stem}.java" for path in names}
         elif self.main.suffix.lower() in self.language.extensions:
             # To a compiler .C and .CPP do not mean what .c and .cpp do.
             names[self.main] = names[self.main].removesuffix(self.main.suffix) + self.main.suffix.lower()
-        if IS_WINDOWS and self.language_name in ("c", "cpp") and not self.main.name.isascii():
+        if IS_WINDOWS and traits.c_family and not self.main.name.isascii():
             # MinGW can open only the names that fit the system's code page.
             names[self.main] = posixpath.join(
                 posixpath.dirname(names[self.main]), f"bon-main{self.main.suffix.lower()}"

@@ -1,7 +1,8 @@
-"""Which files of a problem are its solutions, its input checks and its judge."""
+"""Which files of a problem are its solutions, its validators and its judge."""
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -40,15 +41,16 @@ class Solution:
     suffix: Suffix | None
     passes: tuple[str, ...] | None
     gets: tuple[str, ...] = ()
+    shown_as: str = ""  # where its file's name is not enough to tell it from others
 
     @property
     def name(self) -> str:
-        return self.program.name
+        return self.shown_as or self.program.name
 
 
 @dataclass(frozen=True)
 class FormatSource:
-    """A Jen format, which can stand where a generator or an input check can."""
+    """A Jen format, which can stand where a generator or a validator can."""
 
     path: Path
     label: str
@@ -60,12 +62,17 @@ class FormatSource:
 
 @dataclass(frozen=True)
 class Roles:
-    solutions: tuple[Solution, ...]
-    main: Solution | None
-    checks: tuple[Program | FormatSource, ...]
-    checker: Program | None
-    interactor: Program | None
-    unknown: tuple[Path, ...]  # named like a solution or a check, in no language that bon knows
+    solutions: tuple[Solution, ...] = ()
+    main: Solution | None = None
+    validators: tuple[Program | FormatSource, ...] = ()
+    checker: Program | None = None
+    interactor: Program | None = None
+    unknown: tuple[Path, ...] = ()  # named like a solution or a validator, in no language that bon knows
+
+    @property
+    def correct(self) -> list[Solution]:
+        """The solutions that must pass every test."""
+        return [each for each in self.solutions if self.suffix(each) is Suffix.AC]
 
     def suffix(self, solution: Solution) -> Suffix | None:
         """The main solution must pass every test, even where its name promises nothing."""
@@ -87,18 +94,18 @@ def load_roles(problem: Problem) -> Roles:
         message = f"{main.name} is expected to fail, so it cannot write the answers"
         raise problem.settings_error(["main"], message, "Name a correct solution.")
     checkers, judges = problem.part("checkers"), _judges(problem)
-    checks: tuple[Program | FormatSource, ...] = (*formats_in(problem, checkers), *programs_in(problem, checkers))
-    return Roles(solutions, main, checks, judges.get("checker"), judges.get("interactor"), _in_no_language(problem))
+    validators: tuple[Program | FormatSource, ...] = (*formats_in(problem, checkers), *programs_in(problem, checkers))
+    return Roles(solutions, main, validators, judges.get("checker"), judges.get("interactor"), _in_no_language(problem))
 
 
 def _in_no_language(problem: Problem) -> tuple[Path, ...]:
     solutions = (entry for entry in visible_entries(problem.part("solutions")) if suffix_of(entry.name))
-    checks = (
+    validators = (
         entry
         for entry in visible_entries(problem.part("checkers"))
         if Path(entry.name).suffix.lower() not in _NO_PROGRAM
     )
-    paths = (Path(entry.path) for entry in (*solutions, *checks) if entry.is_file() and not is_leftover(entry.name))
+    paths = (Path(entry.path) for entry in (*solutions, *validators) if entry.is_file() and not is_leftover(entry.name))
     return tuple(sorted(path for path in paths if not language_of(path.name, problem.settings.languages)))
 
 
@@ -149,13 +156,16 @@ def programs_in(problem: Problem, folder: Path) -> tuple[Program, ...]:
         Path(entry.path) for entry in visible_entries(folder) if language_of(entry.name, languages) and entry.is_file()
     ]
     paths.sort(key=lambda path: powershell_order(path.name))
-    programs = [load_program(path, problem.workspace, languages) for path in paths]
+    return without_libraries([load_program(path, problem.workspace, languages) for path in paths])
+
+
+def without_libraries(programs: Sequence[Program]) -> tuple[Program, ...]:
     used = {path for program in programs for path in program.read_from - {program.path}}
 
     def is_part(program: Program) -> bool:
         if suffix_of(program.name) or has_entry_point(program.source, program.language_name):
             return False
-        headers = (any_case(folder, program.path.stem + ending) for ending in HEADER_ENDINGS)
+        headers = (any_case(program.path.parent, program.path.stem + ending) for ending in HEADER_ENDINGS)
         return program.path in used or program.name == "__init__.py" or any(map(Path.exists, headers))
 
     return tuple(program for program in programs if not is_part(program))

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.slots import Urgency
 from problemsetting.engine.step import Executable, Outcome, Step, digest_of
-from problemsetting.model.languages import DEFAULT_COMPILERS, Language, split_words
+from problemsetting.model.languages import Language, split_words, traits_of
 from problemsetting.process.command import MIB, Limits
 from problemsetting.text import excerpt
 
@@ -22,13 +21,6 @@ _BUILD_VARIABLES = (
     *("RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME", "PYENV_ROOT", "PYENV_VERSION"),
 )
 _VERSION_CHOICES = (".pyenv/version", ".rustup/settings.toml", ".tool-versions", ".config/mise/config.toml")
-_INSTALL = {
-    "cpp": "Install g++ or clang++ (Debian: apt install g++; macOS: xcode-select --install; Windows: MinGW-w64).",
-    "c": "Install gcc or clang (Debian, Ubuntu: apt install gcc; macOS: xcode-select --install).",
-    "python": "Install Python 3 (Debian, Ubuntu: apt install python3).",
-    "java": "Install a JDK (Debian, Ubuntu: apt install default-jdk; macOS: brew install openjdk).",
-    "rust": "Install Rust with rustup (Debian, Ubuntu: apt install rustc).",
-}
 
 
 @dataclass(frozen=True)
@@ -67,15 +59,14 @@ class Tools:
         self._found: dict[tuple[str, ...], Tool] = {}
 
     async def compiler(self, language_name: str, language: Language) -> Tool:
-        variable, names = DEFAULT_COMPILERS.get(language_name, ("", ()))
-        if chosen := language.compiler or os.environ.get(variable, ""):
+        traits = traits_of(language_name)
+        if chosen := language.compiler or os.environ.get(traits.compiler_variable, ""):
             # A path with spaces needs no quotes if it is the whole command.
             return await self.named([chosen] if shutil.which(chosen) else split_words(chosen), language_name)
-        if not names:
+        if not traits.compilers:
             message = f"the language {language_name} uses {{compiler}} but sets none"
             raise BonError("bad-settings", message, help=f"Set compiler under [languages.{language_name}].")
-        fallback = sys.executable if language_name == "python" else names[0]
-        return await self.named([next(filter(_is_installed, names), fallback)], language_name)
+        return await self.named([next(filter(_is_installed, traits.compilers), traits.compilers[0])], language_name)
 
     async def named(self, words: list[str], language_name: str) -> Tool:
         if (key := (language_name, *words)) not in self._found:
@@ -88,24 +79,25 @@ class Tools:
         return await self._engine.run(step, f"probe {os.path.basename(tool.command[0])}", Urgency.NEEDED_BUILD)
 
     async def _identify(self, words: list[str], language_name: str) -> Tool:
-        advice = _INSTALL.get(language_name, f"Install it, or change [languages.{language_name}] in bon.toml.")
+        traits = traits_of(language_name)
+        advice = traits.how_to_install or f"Install it, or change [languages.{language_name}] in bon.toml."
         found = shutil.which(os.path.expanduser(words[0]))
         if found is None:
             raise BonError("missing-tool", f"{words[0]} is not installed, or not on PATH", help=advice)
         path = os.path.abspath(found)
         choices = [_stamp(os.path.expanduser(f"~/{name}")) for name in _VERSION_CHOICES]
         tool = Tool((path, *words[1:]), digest_of(path, _stamp(path), choices), "")
-        if language_name == "python":
+        if traits.is_python:
             # A version manager's stand-in can take longer to start than a solution takes to run.
             outcome = await self.ask(tool, "-c", "import sys; print(sys.executable)")
             if os.path.isfile(real := self._reply(outcome)):
                 path, tool = real, Tool((real, *words[1:]), digest_of(real, _stamp(real)), "")
-        outcome = await self.ask(tool, "-version" if language_name == "java" else "--version")
-        if not outcome.succeeded and language_name in DEFAULT_COMPILERS:
+        outcome = await self.ask(tool, traits.version_flag)
+        if not outcome.succeeded and traits.compilers:
             raise BonError("missing-tool", f"{words[0]} does not run", excerpt=excerpt(outcome.stderr), help=advice)
         version = self._reply(outcome)
         # Each virtual environment has packages of its own, so an interpreter's place is part of what it is.
-        place = path if language_name == "python" else ""
+        place = path if traits.is_python else ""
         return Tool(tool.command, digest_of(version, _stamp(path), place), version)
 
     def _reply(self, outcome: Outcome) -> str:

@@ -30,6 +30,7 @@ class Variant:
 
 
 SOLUTION = Variant(timed=True)
+QUICK_TO_START = Variant(timed=True, static=True)  # for a solution that is run thousands of times
 TOOL = Variant(timed=False)
 GENERATOR = Variant(timed=False, generator=True)
 

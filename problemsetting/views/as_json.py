@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from problemsetting.diagnostics import Diagnostic
-from problemsetting.stages.report import ProblemReport, RunReport, SolutionReport
+from problemsetting.stages.results import BuiltProblem, RunReport, SolutionResult
 
 Document = dict[str, Any]
 
@@ -30,24 +30,25 @@ def _diagnostics(diagnostics: Iterable[Diagnostic]) -> list[Document]:
     return [asdict(each) for each in diagnostics]
 
 
-def _problem(problem: ProblemReport) -> Document:
-    limit = problem.time_limit
+def _problem(problem: BuiltProblem) -> Document:
+    limit, validators = problem.time_limit, problem.validation.validators
     return {
-        "tests": [str(case.id) for case in problem.tests],
-        "invalid": [str(case.id) for case in problem.tests if case.id in problem.invalid],
-        "inputs_written": list(map(str, problem.inputs_written)),
-        "answers_written": list(map(str, problem.answers_written)),
-        "removed": list(map(str, problem.removed)),
+        "tests": list(map(str, problem.selected)),
+        "invalid": [str(test) for test in problem.selected if test in problem.validation.invalid],
+        "inputs_written": list(map(str, problem.changes.inputs_written)),
+        "answers_written": list(map(str, problem.changes.answers_written)),
+        "removed": list(map(str, problem.changes.removed)),
         "keywords": {
-            check: {name: dict(sorted(counts.items())) for name, counts in sets.items()}
-            for check, sets in problem.keywords.items()
+            validator: {name: dict(sorted(counts.items())) for name, counts in result.keywords.items()}
+            for validator, result in validators.items()
         },
         "bounds": {
-            check: {
+            validator: {
                 name: {"min_reached": bound.min_reached, "max_reached": bound.max_reached}
-                for name, bound in sorted(bounds.items())
+                for name, bound in sorted(result.bounds.items())
             }
-            for check, bounds in problem.bounds.items()
+            for validator, result in validators.items()
+            if result.bounds
         },
         "time_limit": limit
         and {"seconds": limit.ms / 1000, "inferred": bool(limit.reasoning), "reasoning": limit.reasoning},
@@ -57,7 +58,7 @@ def _problem(problem: ProblemReport) -> Document:
     }
 
 
-def _solution(solution: SolutionReport) -> Document:
+def _solution(solution: SolutionResult) -> Document:
     tests = {
         str(test): {"verdict": each.verdict, "cpu_ms": each.cpu_ms, "memory_kib": each.memory_kib}
         | ({"reason": each.reason} if each.reason else {})

@@ -7,7 +7,7 @@ from problemsetting.construct.findings import Findings
 from problemsetting.construct.model import Budget
 from problemsetting.construct.run import Construction
 from problemsetting.diagnostics import count
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.results import RunReport
 from problemsetting.text import format_size, shorten
 from problemsetting.views.diagnostics import diagnostic_lines
 from problemsetting.views.style import Style
@@ -25,7 +25,7 @@ def findings_lines(findings: Findings, style: Style) -> Iterator[str]:
     if findings.kept:
         yield f"{count(len(findings.kept), 'test')} pass:"
         rows = [
-            [str(each.line), format_size(each.case.size), style(each.answer_start), style(shorten(each.note, 50))]
+            [str(each.line), format_size(each.test.size), style(each.answer_start), style(shorten(each.note, 50))]
             for each in findings.kept[:_ROWS_SHOWN]
         ]
         yield from style.table(rows, ["line", "size", "answer", "note"])
@@ -34,7 +34,7 @@ def findings_lines(findings: Findings, style: Style) -> Iterator[str]:
     if findings.unreached:
         yield style(f"Bounds that no test reaches: {', '.join(findings.unreached)}", "yellow")
     yield from diagnostic_lines(findings.diagnostics, style)
-    loose = ", but see to the dropped tests and unreached bounds" * bool(findings.dropped or findings.unreached)
+    loose = ", but see to the dropped tests and unreached bounds" if findings.dropped or findings.unreached else ""
     yield style(f"The check passes{loose}.", "green") if findings.passed else style("The check fails.", "red")
 
 
@@ -56,7 +56,8 @@ def result_lines(report: RunReport, work: Construction, budget: Budget, style: S
         names = " to ".join(dict.fromkeys((findings.kept[0].name, findings.kept[-1].name)))
         yield style(f"Added {count(len(findings.kept), 'test')}, {names}; dropped {len(findings.dropped)}.", "green")
         yield style(f"Read {work.report}, and the validator and generators: from now on they run as your own.")
-        yield from [style(f"The Polygon package is {work.package}")] if work.package else ()
+        if work.package:
+            yield style(f"The Polygon package is {work.package}")
     elif work.scratch and work.scratch.folder.exists():
         yield style(f"The problem is unchanged. The work so far is in {work.scratch.folder}")
     if budget.steps:

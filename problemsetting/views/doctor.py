@@ -1,7 +1,7 @@
 """What `bon doctor` found, as text."""
 
-from problemsetting import __version__
 from problemsetting.toolchain.doctor import Fact
+from problemsetting.version import VERSION
 from problemsetting.views.style import Style
 
 
@@ -10,4 +10,4 @@ def doctor_lines(facts: list[Fact], style: Style) -> list[str]:
         [style("ok", "green") if fact.ok else style("no", "yellow"), style(fact.subject), style(fact.detail)]
         for fact in facts
     ]
-    return [style(f"bon {__version__}", "bold"), *style.table(rows)]
+    return [style(f"bon {VERSION}", "bold"), *style.table(rows)]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from problemsetting.judging.verdicts import Verdict
 from problemsetting.stages.inspection import Inspection, Window
-from problemsetting.stages.report import Verdict
 from problemsetting.text import format_size
 from problemsetting.views.style import Style
 

@@ -2,12 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager
 
 from problemsetting.engine.engine import Engine
-from problemsetting.engine.tasks import cancel_all
-from problemsetting.stages.report import RunReport
+from problemsetting.engine.tasks import alongside
+from problemsetting.stages.progress import Progress
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.views.grid import grid_lines
 from problemsetting.views.style import Style
 
@@ -40,22 +41,21 @@ async def showing(style: Style, lines: Callable[[], Iterable[str]]) -> AsyncIter
         await asyncio.sleep(2 * _FRAME_SECONDS)
         import tabulate  # noqa: F401
 
-    tasks = [asyncio.create_task(job()) for job in (import_tables, *[draw] * style.interactive)]
-    try:
+    async with alongside() as start:
+        start(import_tables())
+        if style.interactive:
+            start(draw())
         yield
-    finally:
-        await cancel_all(tasks)
 
 
-def progress_lines(report: RunReport, engine: Engine, style: Style) -> Iterator[str]:
-    for problem in report.problems.values():
-        if problem.tests and not problem.finished:
-            total = len(problem.tests)
-            made = sum(case.input is not None for case in problem.tests)
-            answered = sum(case.answer is not None for case in problem.tests)
-            counts = [f"inputs {made}/{total}", f"answers {answered}/{total}" * bool(answered)]
-            yield f"{style(problem.name, 'bold')}  {'  '.join(filter(None, counts))}"
-            yield from grid_lines(problem, style, style.width)
+def progress_lines(problems: Mapping[str, Progress], engine: Engine, style: Style) -> Iterator[str]:
+    for name, progress in problems.items():
+        if progress.tests and not progress.finished:
+            total = len(progress.tests)
+            answers = f"  answers {progress.answers}/{total}" if progress.answers else ""
+            yield f"{style(name, 'bold')}  inputs {progress.inputs}/{total}{answers}"
+            so_far = BuiltProblem(name, progress.tests, solutions=progress.solutions, points=progress.points)
+            yield from grid_lines(so_far, style, style.width)
     yield from activity_lines(engine, style)
 
 

@@ -2,54 +2,61 @@
 
 import base64
 import hashlib
+import re
+from collections import Counter
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from problemsetting import __version__
 from problemsetting.engine.step import Blob
+from problemsetting.engine.store import Store
+from problemsetting.judging.generator import describe_call
+from problemsetting.judging.test import Test
+from problemsetting.judging.verdicts import Verdict
+from problemsetting.model.problem import Problem
 from problemsetting.packages.statement_html import statement_html
 from problemsetting.resources import TEMPLATES
-from problemsetting.stages.context import Context
-from problemsetting.stages.generator import describe_call
 from problemsetting.stages.inspection import failures_of, window
-from problemsetting.stages.report import Case, RunReport, SolutionReport, Verdict
+from problemsetting.stages.results import BuiltProblem, RunReport, SolutionResult
 from problemsetting.strength.findings import Strength
 from problemsetting.text import format_seconds, format_size
+from problemsetting.version import VERSION
 from problemsetting.views.diagnostics import tally
 from problemsetting.views.grid import mark_of, score_text
 from problemsetting.views.strength import kill_matrix
 
 Section = dict[str, Any]
-SIGNATURE = '<meta name="generator" content="bon'
+_GENERATOR_TAG = b'<meta name="generator" content="bon'
+_CHECKSUM_TAG = re.compile(rb'<meta name="checksum" content="(\w*)">')
 _FOLDER = TEMPLATES / "report"
 _FAILURES_PREVIEWED = 300
 
 
-def gather_section(context: Context, strength: Strength) -> Section:
+def gather_section(problem: Problem, built: BuiltProblem, store: Store, strength: Strength) -> Section:
     """All that the page needs from the store, which is open only while the run lasts."""
-    report, store = context.report, context.engine.store
-    places = {case.id: place for place, case in enumerate(report.tests)}
+    invalid = built.validation.invalid
+    places = {test.id: place for place, test in enumerate(built.tests)}
 
     def start(blob: Blob | None) -> dict[str, Any] | None:
         return asdict(window(store, blob, length=8, width=120)) if blob else None
 
-    def test(case: Case) -> dict[str, Any]:
+    def test_data(test: Test) -> dict[str, Any]:
         return {
-            "name": str(case.id),
-            "set": case.id.set,
-            "size": case.size,
-            "origin": _origin(case),
-            "note": case.call.entry.note if case.call else "",
-            "invalid": report.invalid.get(case.id, ""),
-            "input": start(case.input),
-            "answer": start(case.answer),
+            "name": str(test.id),
+            "set": test.id.set,
+            "size": test.size,
+            "origin": _origin(test),
+            "note": test.call.entry.note if test.call else "",
+            "invalid": invalid[test.id].details if test.id in invalid else "",
+            "input": start(test.input),
+            "answer": start(test.answer),
         }
 
-    def solution(each: SolutionReport) -> dict[str, Any]:
-        results = [each.tests.get(case.id) for case in report.tests]
+    def solution(each: SolutionResult) -> dict[str, Any]:
+        results = [each.tests.get(test.id) for test in built.tests]
         return {
             "name": each.name,
             "marks": "".join(map(mark_of, results)),
@@ -65,29 +72,29 @@ def gather_section(context: Context, strength: Strength) -> Section:
             },
         }
 
-    failures = failures_of(report, store, _FAILURES_PREVIEWED, length=8)
+    failures = failures_of(built, store, _FAILURES_PREVIEWED, length=8)
     data = {
-        "limit_ms": report.time_limit.ms if report.time_limit else None,
-        "tests": [test(case) for case in report.tests],
-        "solutions": [solution(each) for each in report.solutions.values()],
+        "limit_ms": built.time_limit.ms if built.time_limit else None,
+        "tests": [test_data(test) for test in built.tests],
+        "solutions": [solution(each) for each in built.solutions.values()],
     }
     return {
-        "settings": context.settings,
-        "statement": statement_html(context.problem),
+        "settings": problem.settings,
+        "statement": statement_html(problem),
         "data": data,
-        "kills": kill_matrix(report, strength),
+        "kills": kill_matrix(built, strength),
         "strength": strength,
     }
 
 
-def _origin(case: Case) -> str:
-    if case.call is None or case.hand_made:
+def _origin(test: Test) -> str:
+    if test.call is None or test.call.entry.premade:
         return "hand-made"
-    return describe_call(case.call) if case.call.entry.generator else "written in the descriptor"
+    return describe_call(test.call) if test.call.entry.generator else "written in the descriptor"
 
 
-def _passed(solution: SolutionReport, cases: list[Case]) -> int:
-    return sum(case.id in solution.tests and solution.tests[case.id].verdict is Verdict.AC for case in cases)
+def _passed(solution: SolutionResult, tests: list[Test]) -> int:
+    return sum(test.id in solution.tests and solution.tests[test.id].verdict is Verdict.AC for test in tests)
 
 
 def render_page(report: RunReport, sections: dict[str, Section]) -> bytes:
@@ -98,7 +105,7 @@ def render_page(report: RunReport, sections: dict[str, Section]) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"size": format_size, "seconds": format_seconds, "tally": tally}
+    environment.filters |= {"size": format_size, "seconds": format_seconds, "tally": tally, "counter": Counter}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script = (_FOLDER / "report.js").read_bytes()
     page = environment.get_template("report.html").render(
@@ -106,10 +113,27 @@ def render_page(report: RunReport, sections: dict[str, Section]) -> bytes:
         sections=sections,
         passed=_passed,
         score_text=score_text,
-        version=__version__,
+        version=VERSION,
         style=Markup((_FOLDER / "report.css").read_text(encoding="utf-8")),
         script=Markup(script.decode()),
         # The page's policy lets this one script run, and lets nothing reach the network.
         script_hash=base64.b64encode(hashlib.sha256(script).digest()).decode(),
     )
-    return page.encode("utf-8", "replace")
+    return _sealed(page.encode("utf-8", "replace"))
+
+
+def is_unedited_page(path: Path) -> bool:
+    """Whether a file is a page as bon wrote it, on any machine. Line ends that git has changed are no edit."""
+    with path.open("rb") as file:
+        if _GENERATOR_TAG not in file.read(500):
+            return False
+    page = path.read_bytes().replace(b"\r\n", b"\n")
+    return _sealed(page) == page
+
+
+def _sealed(page: bytes) -> bytes:
+    """The page with the checksum of the rest of it written into its tag."""
+    rest = _CHECKSUM_TAG.sub(b"", page, 1).replace(b"\r\n", b"\n")
+    return _CHECKSUM_TAG.sub(
+        b'<meta name="checksum" content="%s">' % hashlib.sha256(rest).hexdigest().encode(), page, 1
+    )

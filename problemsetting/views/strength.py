@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 from problemsetting.diagnostics import count, some
+from problemsetting.judging.verdicts import Verdict
 from problemsetting.model.names import TestId
-from problemsetting.stages.report import ProblemReport, RunReport, Verdict
+from problemsetting.stages.results import BuiltProblem, RunReport
 from problemsetting.strength.findings import Strength, cover
 from problemsetting.text import shorten
 from problemsetting.toolchain.roles import Suffix
@@ -19,7 +20,8 @@ def strength_lines(report: RunReport, strength: Strength, style: Style, *, harde
         yield from _pool_lines(report, strength, style)
     if strength.mutants:
         yield from _mutant_lines(strength, style, hardened=hardened)
-    yield from [""] * hardened
+    if hardened:
+        yield ""
     yield from hardening_lines(strength, style, hardened=hardened and report.ok())
     yield from diagnostic_lines(report.diagnostics(), style)
 
@@ -57,7 +59,8 @@ def _pool_lines(report: RunReport, strength: Strength, style: Style) -> Iterator
 
 def _mutant_lines(strength: Strength, style: Style, *, hardened: bool) -> Iterator[str]:
     survivors, total = strength.survivors, len(strength.mutants)
-    yield from [""] * bool(strength.killers)
+    if strength.killers:
+        yield ""
     for each in survivors:
         yield f"{style(each.place, 'cyan')} {style(each.kind, 'dim')}"
         yield from (style(f"  - {each.before}", "red"), style(f"  + {each.after}", "green"))
@@ -66,7 +69,8 @@ def _mutant_lines(strength: Strength, style: Style, *, hardened: bool) -> Iterat
     )
     if survivors:
         yield style("A survivor may be equivalent: a change that no legal input can show.", "dim")
-        yield from [style("--harden searches for tests that kill the others.", "dim")] * (not hardened)
+        if not hardened:
+            yield style("--harden searches for tests that kill the others.", "dim")
 
 
 def strength_keys(strength: Strength) -> dict[str, Any]:
@@ -93,11 +97,11 @@ class KillMatrix(NamedTuple):
     idle: list[TestId]
 
 
-def kill_matrix(report: ProblemReport, strength: Strength) -> KillMatrix:
-    tests = [case.id for case in report.tests]
+def kill_matrix(built: BuiltProblem, strength: Strength) -> KillMatrix:
+    tests = [test.id for test in built.tests]
     results = [
         (name, each.failing_tests(), {test for test, result in each.tests.items() if result.verdict is Verdict.AC})
-        for name, each in report.solutions.items()
+        for name, each in built.solutions.items()
         if each.suffix is not Suffix.AC and (each.failing_tests() or each.suffix not in (None, Suffix.BRUTE))
     ]
     wrong = len(results)
@@ -110,7 +114,7 @@ def kill_matrix(report: ProblemReport, strength: Strength) -> KillMatrix:
     for place, (name, killers, passed) in enumerate(results):
         for test in killers:
             # With points, a wrong solution has to be caught in each set that it fails.
-            gains[test].add((place, test.set if report.points is not None and place < wrong else ""))
+            gains[test].add((place, test.set if built.points is not None and place < wrong else ""))
         marks = dict.fromkeys(passed, "\u00b7") | dict.fromkeys(killers, "\u25a0")
         rows.append((name, killers[0] if killers else None, "".join(marks.get(test, " ") for test in tests)))
     needed = set(cover(gains))

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from problemsetting.diagnostics import count, some
-from problemsetting.stages.context import show_command
-from problemsetting.stages.report import Case, ProblemReport, RunReport, SolutionReport, Verdict
+from problemsetting.judging.verdicts import Verdict
+from problemsetting.model.names import TestId
+from problemsetting.stages.results import Bound, BuiltProblem, RunReport, SolutionResult, Validation, by_set
+from problemsetting.stages.solutions import show_command
 from problemsetting.text import format_seconds, format_size, shorten
 from problemsetting.views.diagnostics import diagnostic_lines, tally
 from problemsetting.views.grid import score_text
@@ -39,14 +41,14 @@ def closing_line(report: RunReport, style: Style, *, strict: bool) -> str:
     return f"{', '.join([outcome, *tally(report.diagnostics())])} {style(f'({steps})', 'dim')}"
 
 
-def problem_lines(problem: ProblemReport, style: Style) -> Iterator[str]:
+def problem_lines(problem: BuiltProblem, style: Style) -> Iterator[str]:
     yield style(problem.name, "bold")
     rows = list(_fact_rows(problem, style))
     width = max((len(label) for label, _ in rows), default=0)
     yield from (f"  {style(label.ljust(width), 'dim')}  {text}" for label, text in rows)
-    if any(counts for sets in problem.keywords.values() for counts in sets.values()):
+    if any(counts for each in problem.validation.validators.values() for counts in each.keywords.values()):
         yield ""
-        yield from style.table(list(keyword_rows(problem, style)), ["check", "set", "keywords"])
+        yield from style.table(list(keyword_rows(problem, style)), ["validator", "set", "keywords"])
     if any(solution.tests for solution in problem.solutions.values()):
         yield ""
         yield from solution_lines(problem, style)
@@ -54,29 +56,23 @@ def problem_lines(problem: ProblemReport, style: Style) -> Iterator[str]:
         yield ""
 
 
-def _fact_rows(problem: ProblemReport, style: Style) -> Iterator[tuple[str, str]]:
-    made = [case for case in problem.tests if case.input]
-    if made or problem.removed:
-        size = format_size(sum(case.input.size for case in made if case.input))
-        changes = [_written(len(problem.inputs_written))]
-        if problem.removed:
-            changes.append(f"removed {some([str(test) for test in problem.removed])}")
-        yield ("tests", style(f"{len(made):,} in {count(len(problem.sets()), 'set')}, {size}; {', '.join(changes)}"))
+def _fact_rows(problem: BuiltProblem, style: Style) -> Iterator[tuple[str, str]]:
+    changes, validation = problem.changes, problem.validation
+    if problem.tests or changes.removed:
+        done = [_written(len(changes.inputs_written))]
+        if changes.removed:
+            done.append(f"removed {some([str(test) for test in changes.removed])}")
+        held = f"{len(problem.tests):,} in {count(len(by_set(problem.selected)), 'set')}, {format_size(problem.size)}"
+        yield "tests", style(f"{held}; {', '.join(done)}")
     if problem.answered_by:
-        answered = sum(case.answer is not None for case in made)
-        yield ("answers", style(f"{answered:,} by {problem.answered_by}; {_written(len(problem.answers_written))}"))
-    if problem.keywords and made:
-        invalid = style(f"{len(problem.invalid):,} invalid", "red" if problem.invalid else None)
-        yield (
-            "checks",
-            f"{len(problem.keywords)} on each test; {invalid}" if problem.checked else style("unfinished", "red"),
-        )
-    for check, bounds in problem.bounds.items():
-        reached = {
-            name: " ".join(["min"] * each.min_reached + ["max"] * each.max_reached) for name, each in bounds.items()
-        }
-        listed = ", ".join(f"{name} ({reached[name] or 'neither end'})" for name in sorted(reached))
-        yield "reached", style(f"{listed} in {check}")
+        answered = sum(test.answer is not None for test in problem.tests)
+        yield "answers", style(f"{answered:,} by {problem.answered_by}; {_written(len(changes.answers_written))}")
+    if validation.ran and problem.tests:
+        yield "validators", _validators_text(validation, style)
+    for validator, result in validation.validators.items():
+        if result.bounds:
+            listed = ", ".join(f"{name} ({_ends(bound)})" for name, bound in sorted(result.bounds.items()))
+            yield "reached", style(f"{listed} in {validator}")
     if limit := problem.time_limit:
         yield ("limit", style(format_seconds(limit.ms) + (f", inferred: {limit.reasoning}" if limit.reasoning else "")))
 
@@ -86,41 +82,59 @@ def _fact_rows(problem: ProblemReport, style: Style) -> Iterator[tuple[str, str]
         yield "range", style(f"{ends} tells -ac from -tle{beyond}")
 
 
+def _validators_text(validation: Validation, style: Style) -> str:
+    if not validation.validators:
+        return style("none ran: checkers/ holds no validator", "yellow")
+    if not validation.finished:
+        return style("unfinished", "red")
+    invalid = style(f"{len(validation.invalid):,} invalid", "red" if validation.invalid else None)
+    return f"{len(validation.validators)} ran on each test; {invalid}"
+
+
+def _ends(bound: Bound) -> str:
+    reached = [end for end, is_reached in (("min", bound.min_reached), ("max", bound.max_reached)) if is_reached]
+    return " ".join(reached) or "neither end"
+
+
 def _written(number: int) -> str:
     return f"{number:,} written" if number else "none changed"
 
 
-def keyword_rows(problem: ProblemReport, style: Style) -> Iterator[list[str]]:
-    for check, sets in problem.keywords.items():
+def keyword_rows(problem: BuiltProblem, style: Style) -> Iterator[list[str]]:
+    for validator, result in problem.validation.validators.items():
+        sets = result.keywords
         counted = {name: counts for name, counts in sets.items() if counts}
         if sets and not counted:
-            yield [style(check), "", style("none", "dim")]
+            yield [style(validator), "", style("none", "dim")]
         for place, (name, counts) in enumerate(counted.items()):
             words = [
                 style(f"{shorten(word, 40)}: {number}", "red" if "wrong" in word else None)
                 for word, number in sorted(counts.items())
             ]
-            yield ["" if place else style(check), style(name), some(words, _KEYWORDS_SHOWN)]
+            yield ["" if place else style(validator), style(name), some(words, _KEYWORDS_SHOWN)]
 
 
-def solution_lines(problem: ProblemReport, style: Style) -> Iterator[str]:
-    sets = problem.sets()
+def solution_lines(problem: BuiltProblem, style: Style) -> Iterator[str]:
+    sets = by_set(problem.selected)
     rows = []
     for solution in problem.solutions.values():
         results = solution.tests.values()
         peak_kib = max((each.memory_kib for each in results), default=0)
         figures = [f"{solution.worst_ms / 1000:.2f} s", format_size(peak_kib << 10)] if peak_kib else ["", ""]
-        cells = [_set_cell(solution, cases, style) for cases in sets.values()]
+        cells = [_set_cell(solution, tests, style) for tests in sets.values()]
         rows.append(
             [
                 style(solution.name),
                 *cells,
                 *figures,
-                *filter(None, [score_text(solution, problem)]),
+                *filter(None, [score_text(solution, problem.points)]),
                 _standing(solution, style),
             ]
         )
-    yield from style.table(rows, ["solution", *sets, "time", "memory", *["score"] * (problem.points is not None), ""])
+    headers = ["solution", *sets, "time", "memory"]
+    if problem.points is not None:
+        headers.append("score")
+    yield from style.table(rows, [*headers, ""])
     last = None
     for solution in problem.solutions.values():
         # An unexpected failure gets a diagnostic, with more.
@@ -132,15 +146,15 @@ def solution_lines(problem: ProblemReport, style: Style) -> Iterator[str]:
         yield "  " + style(f"To look closer: {show_command(problem.name, *last)}", "dim")
 
 
-def _set_cell(solution: SolutionReport, cases: list[Case], style: Style) -> str:
-    verdicts = [solution.tests[case.id].verdict for case in cases if case.id in solution.tests]
+def _set_cell(solution: SolutionResult, tests: list[TestId], style: Style) -> str:
+    verdicts = [solution.tests[test].verdict for test in tests if test in solution.tests]
     passed = verdicts.count(Verdict.AC)
     failure = next((f" {each}" for each in verdicts if each not in (Verdict.AC, Verdict.SKIP)), "")
     short: Colour = "red" if solution.as_expected is False else "yellow"
-    return style(f"{passed}/{len(cases)}{failure}", "green" if passed == len(cases) else short)
+    return style(f"{passed}/{len(tests)}{failure}", "green" if passed == len(tests) else short)
 
 
-def _standing(solution: SolutionReport, style: Style) -> str:
+def _standing(solution: SolutionResult, style: Style) -> str:
     if solution.as_expected is None:
         return style("undecided", "dim")
     if not solution.as_expected:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from problemsetting.diagnostics import count, some
 from problemsetting.stages.inspection import Failure
-from problemsetting.stages.report import ProblemReport
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.text import format_size
 from problemsetting.views.as_json import Document, run_document
 from problemsetting.views.diagnostics import one_diagnostic
@@ -42,10 +42,12 @@ def plain_lines(this: Round, style: Style, *, strict: bool) -> Iterator[str]:
 
 def screen_lines(this: Round, style: Style, width: int, height: int, *, strict: bool) -> list[str]:
     """`height` lines. What does not fit gives way: the error first in rank, the list of tests last."""
-    title = style("bon -watch", "bold") + style(f"  {some(this.saved, 1)}" * bool(this.saved), "dim")
+    title = style("bon -watch", "bold")
+    if this.saved:
+        title += style(f"  {some(this.saved, 1)}", "dim")
     room = height - 3
     if this.engine:
-        body, status = list(progress_lines(this.report, this.engine, style))[-room:], style("running", "cyan")
+        body, status = list(progress_lines(this.progress, this.engine, style))[-room:], style("running", "cyan")
     else:
         trouble = _trouble_lines(this, style)[: min(_DIAGNOSTIC_LINES, room // 2) + 1]
         body = _fit(_problem_lines(this, style, width, room - len(trouble)), room - len(trouble), style) + trouble
@@ -92,8 +94,8 @@ def _problem_lines(this: Round, style: Style, width: int, room: int) -> list[str
     lines = []
     for name in opened:
         problem, changes = problems[name], this.changes.get(name, Changes())
-        invalid = [str(case.id) for case in problem.tests if case.id in problem.invalid]
-        fixed = [style(f"  invalid: {some(invalid)}", "red")] * bool(invalid)
+        invalid = [str(test) for test in problem.selected if test in problem.validation.invalid]
+        fixed = [style(f"  invalid: {some(invalid)}", "red")] if invalid else []
         fixed += _fit(_keyword_lines(problem, changes, style), max(1, share // 4), style)
         fixed += _fit(list(grid_lines(problem, style, width)), max(1, share // 2), style)
         tests = _fit([_test_line(each, style) for each in changes.tests], share - len(fixed) - 1, style)
@@ -101,32 +103,38 @@ def _problem_lines(this: Round, style: Style, width: int, room: int) -> list[str
     return lines + closed
 
 
-def _title(problem: ProblemReport, changes: Changes | None, style: Style) -> str:
+def _title(problem: BuiltProblem, changes: Changes | None, style: Style) -> str:
     failed = problem.has_errors
-    facts = f"{count(len(problem.tests), 'test')}; {_headline(changes)}" if changes else ""
+    facts = f"{count(len(problem.selected), 'test')}; {_headline(changes)}" if changes else ""
     return f"{style(problem.name, 'red' if failed else 'green')}  {style(facts)}"
 
 
 def _headline(changes: Changes) -> str:
-    removed = f", removed {some([str(test) for test in changes.removed], 3)}" * bool(changes.removed)
+    removed = f", removed {some([str(test) for test in changes.removed], 3)}" if changes.removed else ""
     return f"{len(changes.tests) or 'none'} changed{removed}"
 
 
 def _test_line(change: ChangedTest, style: Style) -> str:
     was = "new" if change.old_size is None else f"was {format_size(change.old_size)}"
-    lines = [*change.start.lines, *["..."] * change.start.more] if change.start else []
+    lines = list(change.start.lines) if change.start else []
+    if change.start and change.start.more:
+        lines.append("...")
     start = style(" / ", "dim").join(style(line if len(line) < 40 else line[:37] + "...") for line in lines)
     return f"  {style(f'{change.test!s:7}', 'cyan')} {format_size(change.size):>7} {style(f'{was:11}', 'dim')}  {start}"
 
 
-def _keyword_lines(problem: ProblemReport, changes: Changes, style: Style) -> list[str]:
+def _keyword_lines(problem: BuiltProblem, changes: Changes, style: Style) -> list[str]:
     """The counts that moved come first."""
-    moved = {(move.check, move.set, move.keyword): f"{move.before} -> {move.after}" for move in changes.keywords}
+    moved = {(move.validator, move.set, move.keyword): f"{move.before} -> {move.after}" for move in changes.keywords}
     lines = []
-    for check, sets in problem.keywords.items():
-        for name, counts in sets.items():
-            words = [style(f"{word} {text}", "yellow") for (*key, word), text in moved.items() if key == [check, name]]
-            still = (f"{word} {number}" for word, number in sorted(counts.items()) if (check, name, word) not in moved)
+    for validator, result in problem.validation.validators.items():
+        for name, counts in result.keywords.items():
+            words = [
+                style(f"{word} {text}", "yellow") for (*key, word), text in moved.items() if key == [validator, name]
+            ]
+            still = (
+                f"{word} {number}" for word, number in sorted(counts.items()) if (validator, name, word) not in moved
+            )
             if listed := [*words, *map(style, itertools.islice(still, 12))]:
-                lines.append((not words, f"  {style(f'{check} {name}:', 'dim')} {', '.join(listed)}"))
+                lines.append((not words, f"  {style(f'{validator} {name}:', 'dim')} {', '.join(listed)}"))
     return [line for _, line in sorted(lines, key=lambda pair: pair[0])]

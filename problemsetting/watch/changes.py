@@ -8,7 +8,7 @@ from problemsetting.engine.step import Blob
 from problemsetting.engine.store import Store
 from problemsetting.model.names import TestId
 from problemsetting.stages.inspection import Failure, Window, failures_of, window
-from problemsetting.stages.report import ProblemReport
+from problemsetting.stages.results import BuiltProblem
 
 _PREVIEWED = 50
 _FAILURES_KEPT = 30
@@ -22,7 +22,7 @@ class ChangedTest(NamedTuple):
 
 
 class KeywordMove(NamedTuple):
-    check: str
+    validator: str
     set: str
     keyword: str
     before: int
@@ -45,27 +45,36 @@ class Memory:
         self._keywords: dict[tuple[str, str], Counter[str]] | None = None
         self.failed: frozenset[TestId] = frozenset()
 
-    def update(self, report: ProblemReport, store: Store) -> Changes:
-        if not report.tests and not report.removed:
+    def update(self, built: BuiltProblem, store: Store) -> Changes:
+        if not built.selected and not built.changes.removed:
             return Changes()
-        changes = Changes(failures=failures_of(report, store, _FAILURES_KEPT, length=4))
-        known, written = self._inputs or {}, set(report.inputs_written)
-        for case in report.tests:
-            old = known.get(case.id)
-            if case.input and (case.id in written if self._inputs is None else not old or old.digest != case.digest):
-                start = window(store, case.input, length=3) if len(changes.tests) < _PREVIEWED else None
-                changes.tests.append(ChangedTest(case.id, case.size, old.size if old else None, start))
-        self._inputs = {case.id: blob for case in report.tests if (blob := case.input or known.get(case.id))}
-        changes.removed = list(dict.fromkeys([*report.removed, *(test for test in known if test not in self._inputs)]))
-        if report.checked and all(case.input for case in report.tests):
-            changes.keywords = self._move_keywords(report)
-        if all(case.input for case in report.tests):
-            judged = (each.failing_tests() for each in report.solutions.values())
-            self.failed = frozenset(report.invalid).union(*judged)
+        changes = Changes(failures=failures_of(built, store, _FAILURES_KEPT, length=4))
+        known, written = self._inputs or {}, set(built.changes.inputs_written)
+        for test in built.tests:
+            old = known.get(test.id)
+            if test.id in written if self._inputs is None else not old or old.digest != test.input.digest:
+                start = window(store, test.input, length=3) if len(changes.tests) < _PREVIEWED else None
+                changes.tests.append(ChangedTest(test.id, test.size, old.size if old else None, start))
+        # A test whose generator failed keeps the input that it last had.
+        self._inputs = {test: known[test] for test in built.selected if test in known}
+        self._inputs |= {test.id: test.input for test in built.tests}
+        changes.removed = list(
+            dict.fromkeys([*built.changes.removed, *(test for test in known if test not in self._inputs)])
+        )
+        is_whole = len(built.tests) == len(built.selected)
+        if is_whole and built.validation.finished:
+            changes.keywords = self._move_keywords(built)
+        if is_whole:
+            judged = (each.failing_tests() for each in built.solutions.values())
+            self.failed = frozenset(built.validation.invalid).union(*judged)
         return changes
 
-    def _move_keywords(self, report: ProblemReport) -> list[KeywordMove]:
-        now = {(check, name): counts for check, sets in report.keywords.items() for name, counts in sets.items()}
+    def _move_keywords(self, built: BuiltProblem) -> list[KeywordMove]:
+        now = {
+            (validator, name): Counter(counts)
+            for validator, result in built.validation.validators.items()
+            for name, counts in result.keywords.items()
+        }
         before, self._keywords = now if self._keywords is None else self._keywords, now
         pairs = {key: (before.get(key, Counter()), now.get(key, Counter())) for key in now | before}
         return [

@@ -14,10 +14,12 @@ from problemsetting.engine.engine import Engine
 from problemsetting.engine.tasks import cancel_all
 from problemsetting.model.workspace import Workspace
 from problemsetting.process.launcher import Launchers
-from problemsetting.stages.context import Context
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
-from problemsetting.stages.pipeline import run_problems, run_stages
-from problemsetting.stages.report import RunReport
+from problemsetting.stages.progress import Progress
+from problemsetting.stages.results import BuiltProblem, RunReport
+from problemsetting.stages.running import run_problems
 from problemsetting.watch.changes import Changes, Memory
 from problemsetting.watch.saves import Saves
 
@@ -31,6 +33,7 @@ class Round:
 
     saved: list[str]
     report: RunReport = field(default_factory=RunReport)
+    progress: dict[str, Progress] = field(default_factory=dict)
     changes: dict[str, Changes] = field(default_factory=dict)
     engine: Engine | None = None
     finished: bool = False
@@ -77,38 +80,37 @@ class Watch:
 
     async def _round(self, this: Round, launchers: Launchers) -> None:
         """Each round has an engine of its own, so an idle watch holds no lock on the cache."""
-        started, report = time.monotonic(), this.report
+        started = time.monotonic()
         sources: set[Path] = set()
 
-        async def work(context: Context) -> None:
-            memory = self._memories[context.problem.name]
-            context.options = replace(context.options, first=memory.failed)
-            context.index.own_writes = self._saves.own_writes
+        async def work(opened: OpenProblem, options: Options) -> BuiltProblem:
+            memory = self._memories[opened.problem.name]
+            opened.index.log_writes_to(self._saves.own_writes)
             try:
-                await run_stages(context)
+                built = await build(opened, replace(options, first=memory.failed))
             finally:
-                sources.update(context.sources)
-            this.changes[context.problem.name] = memory.update(context.report, context.engine.store)
+                sources.update(opened.toolbox.sources)
+            this.changes[built.name] = memory.update(built, opened.jury.engine.store)
+            return built
 
         self._saves.follow(())
         try:
             async with Engine(self._jobs, launchers=launchers) as this.engine:
                 self._notify(this)
                 names = self._problems or self._workspace.default_problems(self._workspace.root)
-                await run_problems(this.engine, self._workspace, names, self._options, report, work)
-                self._finish(this, started)  # before the engine tidies up, which the user need not wait for
+                report = await run_problems(this.engine, self._workspace, names, self._options, work, this.progress)
+                self._finish(this, report, started)  # before the engine tidies up, which the user need not wait for
         except (BonError, OSError) as error:
             diagnostic = diagnose(error)
             if isinstance(error, BrokenPipeError) or (self._first and diagnostic.code in _MISTYPED):
                 raise
-            report.problems.clear()
-            report.general.append(diagnostic)
-            self._finish(this, started)
+            self._finish(this, RunReport(general=[diagnostic]), started)
         finally:
             self._saves.follow(sources)
 
-    def _finish(self, this: Round, started: float) -> None:
-        this.report.seconds, this.finished, this.engine = time.monotonic() - started, True, None
+    def _finish(self, this: Round, report: RunReport, started: float) -> None:
+        this.report = replace(report, seconds=time.monotonic() - started)
+        this.finished, this.engine = True, None
         self._first = False
         self._notify(this)
 

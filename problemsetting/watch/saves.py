@@ -13,7 +13,7 @@ from watchdog.observers.api import ObservedWatch
 from problemsetting.engine.file_index import signature_of
 from problemsetting.model.names import any_case
 from problemsetting.model.workspace import Workspace
-from problemsetting.stages.io_folder import ANSWER_EXTENSIONS, INPUT
+from problemsetting.testset.io_folder import ANSWER_EXTENSIONS, INPUT
 from problemsetting.toolchain.program import SHARED_FOLDERS
 from problemsetting.toolchain.roles import is_leftover
 

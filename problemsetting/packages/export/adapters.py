@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
@@ -16,7 +17,7 @@ _SWITCHES = ("CHECKS_INPUT", "INTERACTS", "KATTIS", "FOR_CMS", "FULL_SCORE")
 def as_testlib_validator(problem: ExportProblem, validator: ExportValidator) -> SingleFileProgram:
     """The validator as Polygon calls one. It gets an adapter only if it needs one."""
     says_wrong = re.search(rb"(?i)wrong", without_comments(validator.source.text))
-    kattis = validator.protocol == "kattis"
+    kattis = validator.protocol is ValidatorProtocol.KATTIS
     if not (
         kattis
         or validator.adapter_info.args

@@ -1,12 +1,12 @@
 """Write a task in the italy_yaml format of CMS."""
 
+from problemsetting.judging.test import Test
 from problemsetting.packages.export.adapters import as_judge
 from problemsetting.packages.export.contents import Contents, Runnable, as_yaml, under
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.statement import ExportStatement
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.process.machine import IS_LINUX
-from problemsetting.stages.report import Case
 from problemsetting.toolchain.program import Program
 
 
@@ -15,13 +15,13 @@ async def cms_package(problem: ExportProblem) -> Contents:
         raise problem.refusal(
             "an interactor: it wants a manager, and a stub in each language", file=problem.roles.interactor.label
         )
-    if problem.context.problem.sets_itself(["output_limit"]):
+    if problem.problem.sets_itself(["output_limit"]):
         problem.leave_out("output_limit")
     subtasks, statement = _subtasks(problem), ExportStatement(problem)
-    cases = [case for _, listed in subtasks for case in listed]
-    samples = dict.fromkeys(case for case in problem.report.tests if case.id.is_sample)
+    tests = [test for _, listed in subtasks for test in listed]
+    samples = dict.fromkeys(test for test in problem.built.tests if test.id.is_sample)
     task = {
-        "name": UniqueNames().like(problem.context.problem.name),
+        "name": UniqueNames().like(problem.problem.name),
         "title": problem.title,
         "time_limit": problem.time_limit_ms / 1000,
         "memory_limit": problem.settings.memory_limit,
@@ -31,7 +31,7 @@ async def cms_package(problem: ExportProblem) -> Contents:
         "token_mode": "disabled",
         "score_mode": "max_subtask",
         "public_testcases": "all",
-        "n_input": len(cases),
+        "n_input": len(tests),
         "score_type": "GroupMin",
         "score_type_parameters": [[points, len(listed)] for points, listed in subtasks],
     }
@@ -39,10 +39,10 @@ async def cms_package(problem: ExportProblem) -> Contents:
         "task.yaml": as_yaml(task),
         "statement/statement.pdf": statement.own_pdf or statement.plain_pdf(),
     }
-    for folders, listed in ((("input", "output"), cases), (("att", "att"), list(samples))):
-        for number, case in enumerate(listed):
-            assert case.input and case.answer
-            files |= {f"{folders[0]}/input{number}.txt": case.input, f"{folders[1]}/output{number}.txt": case.answer}
+    for folders, listed in ((("input", "output"), tests), (("att", "att"), list(samples))):
+        for number, test in enumerate(listed):
+            assert test.answer
+            files |= {f"{folders[0]}/input{number}.txt": test.input, f"{folders[1]}/output{number}.txt": test.answer}
     files |= under("gen", await problem.generator_files() | _gen_file(subtasks))
     for validator in await problem.validators(UniqueNames()):
         files |= under("gen/checks", validator.source.files())
@@ -53,24 +53,24 @@ async def cms_package(problem: ExportProblem) -> Contents:
     return files | under("check", await _checker(problem))
 
 
-def _subtasks(problem: ExportProblem) -> list[tuple[float, list[Case]]]:
+def _subtasks(problem: ExportProblem) -> list[tuple[float, list[Test]]]:
     """Each subtask's points and tests.
 
     CMS has no dependencies, so a needed set's tests come again. With no points, all tests are one subtask.
     """
     if not problem.has_points:
-        return [(100, problem.report.tests)]
+        return [(100, list(problem.built.tests))]
     subtasks = []
     for name in problem.sets:
         points = problem.points(name)
         names = [*problem.needed(name), name] if points else [name]
         subtasks.append(
-            (int(points) if points == int(points) else points, [case for each in names for case in problem.sets[each]])
+            (int(points) if points == int(points) else points, [test for each in names for test in problem.sets[each]])
         )
     return subtasks
 
 
-def _gen_file(subtasks: list[tuple[float, list[Case]]]) -> dict[str, bytes]:
+def _gen_file(subtasks: list[tuple[float, list[Test]]]) -> dict[str, bytes]:
     """The GEN file, the only place where older versions of CMS read subtasks.
 
     It takes whole points that add up to 100, and is otherwise left out.
@@ -78,9 +78,9 @@ def _gen_file(subtasks: list[tuple[float, list[Case]]]) -> dict[str, bytes]:
     if sum(points for points, _ in subtasks) != 100 or not all(isinstance(points, int) for points, _ in subtasks):
         return {}
     lines, first = [], 0
-    for points, cases in subtasks:
-        lines += [f"# ST: {points}", *(f"#COPY: input/input{first + place}.txt" for place in range(len(cases)))]
-        first += len(cases)
+    for points, tests in subtasks:
+        lines += [f"# ST: {points}", *(f"#COPY: input/input{first + place}.txt" for place in range(len(tests)))]
+        first += len(tests)
     return {"GEN": "\n".join([*lines, ""]).encode()}
 
 
@@ -95,7 +95,7 @@ async def _checker(problem: ExportProblem) -> Contents:
     if not IS_LINUX:
         advice = "Export on Linux, or write the checker in Python."
         raise problem.refusal("this checker without a Linux binary, which only Linux can build", advice)
-    root = problem.context.problem.folder
+    root = problem.problem.folder
     like = Program(
         root / source.name, source.name, "cpp", settings.languages["cpp"], root, {}, "", (), (), {}, (), frozenset()
     )

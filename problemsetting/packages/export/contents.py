@@ -1,9 +1,7 @@
 """A package's files, and writing them as a zip or a folder: whole or not at all, and never over the user's own."""
 
 import os
-import shutil
 import stat
-import tempfile
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,11 +10,10 @@ from typing import Any
 
 import yaml
 
-from problemsetting.diagnostics import BonError
-from problemsetting.engine.engine import Engine
 from problemsetting.engine.runner import sized
 from problemsetting.engine.step import Blob, digest_of
 from problemsetting.engine.store import Store
+from problemsetting.outputs import Output
 
 _UNIX = 3
 
@@ -36,59 +33,26 @@ def is_zip(target: Path) -> bool:
     return target.suffix.lower() in (".zip", ".kpp")
 
 
-def refuse_to_overwrite(target: Path, engine: Engine) -> None:
-    """Raise if the export would destroy the user's files.
-
-    Only an earlier export is replaced, and only if nothing in it has changed since.
-    """
-    if blocker := next((each for each in target.parents if each.is_file()), None):
-        raise BonError("usage", f"{blocker} is a file, not a folder", help="Name another path with -o.")
-    if not os.path.lexists(target):
-        return
+def package_output(target: Path) -> Output:
     if is_zip(target):
-        with suppress(OSError, zipfile.BadZipFile):
-            if not target.stat().st_size:
-                return
-            with zipfile.ZipFile(target) as archive:
-                if archive.comment == _signature(archive):
-                    return
-    elif target.is_dir() and (not any(target.iterdir()) or engine.entries.get(_state_key(target))):
-        return
-    advice = "Name a new path with -o, or delete that one."
-    raise BonError("usage", f"{target} exists, and is not an export as bon left it", help=advice)
+        return Output(target, "export", is_sealed=_is_sealed)
+    return Output(target, "export", is_folder=True)
+
+
+def _is_sealed(path: Path) -> bool:
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return archive.comment == _signature(archive)
+    return False
 
 
 def _signature(archive: zipfile.ZipFile) -> bytes:
     return b"bon export " + digest_of([(each.filename, each.CRC) for each in archive.infolist()])[:16].encode()
 
 
-def _state_key(folder: Path) -> str:
-    statuses = ((path.relative_to(folder).as_posix(), path.lstat()) for path in sorted(folder.rglob("*")))
-    files = [(name, each.st_size, each.st_mtime_ns) for name, each in statuses if not stat.S_ISDIR(each.st_mode)]
-    return digest_of("exported", files)
-
-
-async def write_package(contents: Contents, target: Path, engine: Engine) -> None:
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    beside = Path(tempfile.mkdtemp(prefix=".bon-export-", dir=target.parent))
+async def write_package(contents: Contents, output: Output, store: Store) -> None:
     size = sum(each.size if isinstance(each, Blob) else len(each) for each in contents.values())
-    try:
-        write = _write_zip if is_zip(target) else _write_folder
-        await sized(size, lambda: write(contents, beside / "new", engine.store))
-        refuse_to_overwrite(target, engine)
-        if target.is_dir() and not any(target.iterdir()):
-            # The folder itself stays, since a shell may be standing in it.
-            for made in list((beside / "new").iterdir()):
-                made.rename(target / made.name)
-        else:
-            if target.is_dir():
-                target.rename(beside / "old")
-            (beside / "new").replace(target)
-    finally:
-        shutil.rmtree(beside, ignore_errors=True)
-    if target.is_dir():
-        engine.entries.put(_state_key(target), True)
+    write = _write_folder if output.is_folder else _write_zip
+    await output.write(lambda path: sized(size, lambda: write(contents, path, store)))
 
 
 def _write_zip(contents: Contents, path: Path, store: Store) -> None:

@@ -6,6 +6,9 @@ import re
 import uuid
 from typing import Any
 
+from problemsetting.engine.step import EMPTY
+from problemsetting.judging.test import Test
+from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.export.contents import Contents, as_yaml, padded, under
 from problemsetting.packages.export.kattis_scripts import judge_folder, validator_folder
@@ -14,8 +17,6 @@ from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
 from problemsetting.packages.export.statement import ExportStatement, escape_tex
 from problemsetting.packages.unique_names import UniqueNames
-from problemsetting.stages.judge import Judge
-from problemsetting.stages.report import Case
 from problemsetting.text import to_bytes
 
 _LINE_ENDS_VALIDATOR = b'import sys\n\nsys.exit("the input holds a CR" if b"\\r" in sys.stdin.buffer.read() else 0)\n'
@@ -40,7 +41,7 @@ class _KattisWriter:
     def __init__(self, problem: ExportProblem) -> None:
         self._problem, self._legacy = problem, problem.format != "kattis-2025"
         self._files: Contents = {}
-        self._sample = next((name for name, cases in problem.sets.items() if cases[0].id.is_sample), None)
+        self._sample = next((name for name, tests in problem.sets.items() if tests[0].id.is_sample), None)
         self._secret = [name for name in problem.sets if name != self._sample]
         if not self._secret:
             raise problem.refusal("a problem with only samples", "Add a set.")
@@ -79,13 +80,15 @@ class _KattisWriter:
 
     def _placeholder_validator(self) -> ExportValidator:
         message = "the format requires an input validator and the problem has none, so one checks line ends only"
-        self._problem.context.tell("warning", "no-input-check", message, help="Put a program or a format in checkers/.")
+        self._problem.sink.tell("warning", "no-input-check", message, help="Put a program or a format in checkers/.")
         source = SingleFileProgram("line_ends.py", _LINE_ENDS_VALIDATOR, "python")
-        return ExportValidator(source, dict.fromkeys(self._problem.sets, ()), "testlib", AdapterInfo(made_by_bon=True))
+        return ExportValidator(
+            source, dict.fromkeys(self._problem.sets, ()), ValidatorProtocol.TESTLIB, AdapterInfo(made_by_bon=True)
+        )
 
     def _metadata(self) -> dict[str, Any]:
         problem, settings = self._problem, self._problem.settings
-        identity = uuid.uuid5(uuid.NAMESPACE_URL, ascii(("bon", problem.context.problem.name, problem.title)))
+        identity = uuid.uuid5(uuid.NAMESPACE_URL, ascii(("bon", problem.problem.name, problem.title)))
         table: dict[str, Any] = {"problem_format_version": "legacy" if self._legacy else "2025-09"}
         table |= {
             "name": problem.title,
@@ -123,7 +126,7 @@ class _KattisWriter:
         else:
             message = f"the legacy format has no key for the time limit of {seconds} s, so that is in .timelimit"
             advice = "Kattis derives its own from the accepted solutions. For verifyproblem, give -t."
-            problem.context.tell("note", "time-limit-beside", message, help=advice)
+            problem.sink.tell("note", "time-limit-beside", message, help=advice)
 
     def _scoring(self) -> dict[str, tuple[str, float]]:
         problem = self._problem
@@ -140,7 +143,7 @@ class _KattisWriter:
             self._configure("data", {"on_reject": "continue", "range": span, "grader_flags": "ignore_sample"})
             self._configure("data/secret", {"grader_flags": "first_error accept_if_any_accepted"})
         elif problem.has_points:
-            self._configure("data/secret", {"max_score": self._whole(problem.report.points or 0)})
+            self._configure("data/secret", {"max_score": self._whole(problem.built.points or 0)})
         if not self._sample:
             self._files["data/sample/"] = b""
             if self._legacy:
@@ -185,7 +188,7 @@ class _KattisWriter:
             self._files[f"{folder}/{'testdata' if self._legacy else 'test_group'}.yaml"] = as_yaml(table)
 
     def _tests(self, folder: str, name: str, table: dict[str, Any]) -> None:
-        settings, cases, group = self._problem.settings, self._problem.sets[name], self._groups[name]
+        settings, tests, group = self._problem.settings, self._problem.sets[name], self._groups[name]
         rules = {(settings.judge_args_of(each), settings.full_score_of(each)) for each in self._problem.sets}
         arguments = {}
         if self._validators_need_group:
@@ -200,30 +203,30 @@ class _KattisWriter:
             else:
                 table[f"{key}_args"] = list(words)
         self._configure(folder, table)
-        for number, case in enumerate(cases, 1):
-            assert case.input and case.answer
-            stem = f"{folder}/{padded(number, len(cases))}"
-            self._files |= {f"{stem}.in": case.input, f"{stem}.ans": case.answer}
-            note = case.call.entry.note if case.call else ""
+        for number, test in enumerate(tests, 1):
+            assert test.answer
+            stem = f"{folder}/{padded(number, len(tests))}"
+            self._files |= {f"{stem}.in": test.input, f"{stem}.ans": test.answer}
+            note = test.call.entry.note if test.call else ""
             if note and self._legacy:
                 self._files[f"{stem}.desc"] = to_bytes(f"{note}\n")
             elif note:
                 self._files[f"{stem}.yaml"] = as_yaml({"description": note})
 
     async def _interactions(self) -> None:
-        problem, context = self._problem, self._problem.context
+        problem = self._problem
         if not (problem.roles.interactor and problem.roles.main and self._sample):
             return
-        built = await context.build_solution(problem.roles.main.program)
-        cases: list[Case] = problem.sets[self._sample]
-        for number, case in enumerate(cases, 1):
-            said = context.engine.store.read(await Judge(context).transcript(built, case, problem.time_limit_ms))
+        built = await problem.jury.build(problem.roles.main.program)
+        tests: list[Test] = problem.sets[self._sample]
+        for number, test in enumerate(tests, 1):
+            said = problem.engine.store.read(await problem.jury.exchange(built, test, problem.time_limit_ms) or EMPTY)
             lines = b"".join(line[:1] + line[2:] + b"\n" for line in said.splitlines())
-            self._files[f"data/sample/{padded(number, len(cases))}.interaction"] = lines
+            self._files[f"data/sample/{padded(number, len(tests))}.interaction"] = lines
             if not self._legacy:  # without these, contestants would download what only the interactor should see
                 for ending, arrow in (("in", b"<"), ("ans", b">")):
                     side = b"".join(line[1:] for line in lines.splitlines(keepends=True) if line.startswith(arrow))
-                    self._files[f"data/sample/{padded(number, len(cases))}.{ending}.download"] = side
+                    self._files[f"data/sample/{padded(number, len(tests))}.{ending}.download"] = side
 
     async def _statement(self) -> None:
         problem, statement = self._problem, ExportStatement(self._problem)
@@ -241,7 +244,7 @@ class _KattisWriter:
             from problemsetting.packages.statement_html import statement_html
 
             head = f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>{html.escape(problem.title)}</title>\n'
-            self._files["problem.html"] = to_bytes(head + str(statement_html(problem.context.problem) or ""))
+            self._files["problem.html"] = to_bytes(head + str(statement_html(problem.problem) or ""))
 
 
 def _default_validator_flags(problem: ExportProblem) -> list[str] | None:

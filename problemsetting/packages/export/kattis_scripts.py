@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 
+from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.export.contents import Contents, Runnable
 from problemsetting.packages.export.problem import ExportProblem
@@ -26,7 +27,7 @@ def validator_folder(problem: ExportProblem, validator: ExportValidator, groups:
     `groups` are the sets' names in the package. The script is told one as `--group NAME`.
     """
     cases = _case("$2", {groups[name]: shlex.join(["set", "--", *words]) for name, words in validator.args.items()})
-    valid_code = 42 if validator.protocol == "kattis" else 0
+    valid_code = 42 if validator.protocol is ValidatorProtocol.KATTIS else 0
     body = f"valid_code={valid_code}\n{cases}".encode() + template("check.sh")
     adapter_info = replace(validator.adapter_info, sets={group: name for name, group in groups.items()})
     return _folder(problem, {"check": validator.source}, adapter_info, body)

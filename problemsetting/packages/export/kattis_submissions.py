@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from problemsetting.judging.verdicts import Verdict
 from problemsetting.packages.export.contents import Contents
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.unique_names import UniqueNames
-from problemsetting.stages.report import Verdict
 from problemsetting.toolchain.roles import Solution, Suffix
 
 _FOLDERS = {Verdict.WA: "wrong_answer", Verdict.TLE: "time_limit_exceeded"}
@@ -21,7 +21,7 @@ async def submissions(problem: ExportProblem, *, legacy: bool) -> tuple[Contents
         row: dict[str, Any] = {}
         if folder == "accepted" and problem.roles.suffix(solution) is not Suffix.AC:
             row["use_for_time_limit"] = False
-        if folder != "accepted" and (score := problem.report.solutions[solution.name].score) is not None:
+        if folder != "accepted" and (score := problem.built.solutions[solution.name].score) is not None:
             row["score"] = float(score)
         if row and not legacy:
             expectations[f"{folder}/{source.name}"] = row
@@ -29,7 +29,7 @@ async def submissions(problem: ExportProblem, *, legacy: bool) -> tuple[Contents
 
 
 def _folder(problem: ExportProblem, solution: Solution) -> str:
-    folders = {_FOLDERS.get(each, "run_time_error") for each in problem.failures(solution, problem.report.tests)}
+    folders = {_FOLDERS.get(each, "run_time_error") for each in problem.failures(solution, problem.built.tests)}
     if not folders:
         return "accepted"
     if solution.suffix is Suffix.BRUTE:
@@ -38,14 +38,14 @@ def _folder(problem: ExportProblem, solution: Solution) -> str:
 
 
 def _legacy_folder(problem: ExportProblem, solution: Solution) -> str:
-    report, cases = problem.report.solutions[solution.name], problem.report.tests
+    report, tests = problem.built.solutions[solution.name], problem.built.tests
     if problem.has_points:
-        if not problem.failures(solution, cases):
+        if not problem.failures(solution, tests):
             return "accepted"
         # Here the samples do not count, and one group that is passed makes the whole accepted.
-        cases = [case for case in cases if not case.id.is_sample]
+        tests = [test for test in tests if not test.id.is_sample]
         free = (each for name, each in problem.sets.items() if not problem.points(name) and not each[0].id.is_sample)
         if report.score or any(not problem.failures(solution, each) for each in free):
             return "partially_accepted"
-    failures = problem.failures(solution, cases)
+    failures = problem.failures(solution, tests)
     return _FOLDERS.get(failures[0], "run_time_error") if failures else "accepted"

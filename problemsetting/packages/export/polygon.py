@@ -5,6 +5,7 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from problemsetting.judging.test import Test
 from problemsetting.packages.export.adapters import as_judge, as_testlib_validator
 from problemsetting.packages.export.contents import Contents, padded, under
 from problemsetting.packages.export.problem import ExportProblem
@@ -12,7 +13,6 @@ from problemsetting.packages.export.programs import SingleFileProgram
 from problemsetting.packages.export.statement import ExportStatement, escape_tex
 from problemsetting.packages.polygon_names import SECTIONS, TAGS
 from problemsetting.packages.unique_names import UniqueNames
-from problemsetting.stages.report import Case
 from problemsetting.text import read_clean, to_bytes
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.references import code_only
@@ -36,7 +36,7 @@ def _add(parent: Element, name: str, text: object = None, /, **attributes: objec
 async def polygon_package(problem: ExportProblem) -> Contents:
     if any(map(problem.earns_in_part, problem.sets)):
         raise problem.refusal("a set that earns its points times its lowest score", "Export for kattis or cms.")
-    if problem.context.problem.sets_itself(["output_limit"]):
+    if problem.problem.sets_itself(["output_limit"]):
         problem.leave_out("output_limit")
     return await _PolygonWriter(problem).write()
 
@@ -48,12 +48,12 @@ class _PolygonWriter:
         self._names = UniqueNames("checker", "interactor", "testlib", "check")
         self._generators: dict[str, str] = {}  # of those that Polygon can call, its name for each
         roles = problem.roles
-        programs = (roles.checker, roles.interactor, *roles.checks, *problem.generators.values())
+        programs = (roles.checker, roles.interactor, *roles.validators, *problem.generators.values())
         self._testlib = next((each.testlib for each in programs if isinstance(each, Program) and each.testlib), None)
 
     async def write(self) -> Contents:
         problem = self._problem
-        short_name = re.sub(r"[^a-z0-9]+", "-", problem.context.problem.name.lower()).strip("-") or "problem"
+        short_name = re.sub(r"[^a-z0-9]+", "-", problem.problem.name.lower()).strip("-") or "problem"
         root = Element("problem", {"revision": "1", "short-name": short_name})
         _add(_add(root, "names"), "name", language="english", value=problem.title)
         await self._statement(_add(root, "statements"))
@@ -96,40 +96,40 @@ class _PolygonWriter:
             source = await problem.source(generator, stem, self._testlib)
             self._executable(source)
             # Polygon gives a generator its arguments and nothing else.
-            data = problem.context.data.named_by(generator) | problem.context.data.beside(generator)
+            data = problem.data.named_by(generator) | problem.data.beside(generator)
             if not data and not any(_READS_STDIN.search(code_only(each)) for each in generator.own_sources()):
                 self._generators[name] = source.name.rpartition(".")[0]
 
-    def _command(self, case: Case) -> str | None:
+    def _command(self, test: Test) -> str | None:
         """The command with which Polygon can make a test again, or None if it must keep the test as a manual one."""
-        if not case.call or case.hand_made:
+        if not test.call:
             return None
-        name = self._generators.get(case.call.entry.generator or "")
-        if not name or self._problem.context.data.named_in(" ".join(case.call.args)):
+        name = self._generators.get(test.call.entry.generator or "")
+        if not name or self._problem.data.named_in(" ".join(test.call.args)):
             return None
-        plain = all(re.fullmatch(r"[\w=.,:+-]+", word, re.ASCII) for word in case.call.args)
-        return " ".join([name, *case.call.args]) if plain else None
+        plain = all(re.fullmatch(r"[\w=.,:+-]+", word, re.ASCII) for word in test.call.args)
+        return " ".join([name, *test.call.args]) if plain else None
 
     def _tests(self, testset: Element) -> None:
-        problem, cases = self._problem, self._problem.report.tests
-        pattern = f"tests/%0{len(padded(1, len(cases)))}d"
+        problem, tests = self._problem, self._problem.built.tests
+        pattern = f"tests/%0{len(padded(1, len(tests)))}d"
         _add(testset, "time-limit", problem.time_limit_ms)
         _add(testset, "memory-limit", problem.settings.memory_limit << 20)
-        _add(testset, "test-count", len(cases))
+        _add(testset, "test-count", len(tests))
         _add(testset, "input-path-pattern", pattern)
         _add(testset, "answer-path-pattern", f"{pattern}.a")
-        tests, groups = _add(testset, "tests"), _add(testset, "groups")
-        for number, case in enumerate(cases, 1):
-            assert case.input and case.answer
-            self._files |= {pattern % number: case.input, f"{pattern % number}.a": case.answer}
-            command, name = self._command(case), case.id.set
+        listing, groups = _add(testset, "tests"), _add(testset, "groups")
+        for number, test in enumerate(tests, 1):
+            assert test.answer
+            self._files |= {pattern % number: test.input, f"{pattern % number}.a": test.answer}
+            command, name = self._command(test), test.id.set
             points = None
             if problem.has_points:  # a set's first test carries all its points
-                points = float(problem.points(name)) if case is problem.sets[name][0] else 0.0
-            note = case.call.entry.note if case.call else None
-            method, sample = "generated" if command else "manual", "true" if case.id.is_sample else None
+                points = float(problem.points(name)) if test is problem.sets[name][0] else 0.0
+            note = test.call.entry.note if test.call else None
+            method, sample = "generated" if command else "manual", "true" if test.id.is_sample else None
             _add(
-                tests,
+                listing,
                 "test",
                 method=method,
                 cmd=command,
@@ -175,7 +175,7 @@ class _PolygonWriter:
         """The tag that says what a solution should get. To Polygon a tag also rules out every other way to fail."""
         if solution is self._problem.roles.main:
             return "main"
-        failures = set(self._problem.failures(solution, self._problem.report.tests))
+        failures = set(self._problem.failures(solution, self._problem.built.tests))
         if solution.suffix is None:
             if solution.passes is None:
                 return "do-not-run"
@@ -185,15 +185,15 @@ class _PolygonWriter:
 
     async def _statement(self, statements: Element) -> None:
         problem, statement = self._problem, ExportStatement(self._problem)
-        store, sections = problem.context.engine.store, await statement.sections()
+        store, sections = problem.engine.store, await statement.sections()
         limits = f"{{{problem.time_limit_ms / 1000:g} seconds}}{{{problem.settings.memory_limit} megabytes}}"
         tex = f"\\begin{{problem}}{{{escape_tex(problem.title)}}}{{standard input}}{{standard output}}{limits}\n\n"
         files, samples, examples = statement.pictures(), [], ""
-        for number, case in enumerate((case for case in problem.report.tests if case.id.is_sample), 1):
-            assert case.input and case.answer
+        for number, test in enumerate((test for test in problem.built.tests if test.id.is_sample), 1):
+            assert test.answer
             name = f"example.{number:02}"
-            files |= {name: case.input, f"{name}.a": case.answer}
-            given, answer = (store.read(blob).decode("utf-8", "replace") for blob in (case.input, case.answer))
+            files |= {name: test.input, f"{name}.a": test.answer}
+            given, answer = (store.read(blob).decode("utf-8", "replace") for blob in (test.input, test.answer))
             samples.append({"input": given, "output": answer, "inputFile": name, "outputFile": f"{name}.a"})
             examples += f"\\exmpfile{{{name}}}{{{name}.a}}%\n"
         parts = {name: f"\\{row[1]}\n{sections[name]}" for name, row in SECTIONS.items() if name in sections}

@@ -8,20 +8,23 @@ from functools import cached_property
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
+from problemsetting.judging.scores import with_needs
+from problemsetting.judging.test import Test
+from problemsetting.judging.validator import with_group
+from problemsetting.judging.validity import ValidatorProtocol
+from problemsetting.judging.verdicts import Verdict
 from problemsetting.model.languages import BUILT_IN
-from problemsetting.model.settings import Protocol
 from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.export.comparer import comparer
 from problemsetting.packages.export.format_validators import checktestdata_validator, jen_validator
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
 from problemsetting.packages.one_file import one_file
 from problemsetting.packages.unique_names import UniqueNames
-from problemsetting.stages.check_runs import own_arguments, with_group
-from problemsetting.stages.context import Context
-from problemsetting.stages.report import Case, Verdict
-from problemsetting.stages.scores import with_needs
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.results import BuiltProblem
 from problemsetting.text import read_text
 from problemsetting.toolchain.compile_errors import CompileError
+from problemsetting.toolchain.data_files import DataFiles
 from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
 from problemsetting.toolchain.references import without_comments
 from problemsetting.toolchain.roles import FormatSource, Solution, load_generator
@@ -34,20 +37,23 @@ _HARMLESS_FLAG = re.compile(r"-([DIWOg]|w$|std=|lm$|static$|pipe$)|[^-]")
 class ExportProblem:
     """What each format's writer reads: the problem's sets, limits and verdicts, and its programs as single files."""
 
-    def __init__(self, context: Context, format: str) -> None:
-        self.context, self.format = context, format
-        self.settings, self.report, self.roles = context.settings, context.report, context.roles
-        self.title = self.settings.title or context.problem.name
-        self.sets = self.report.sets()
-        self.has_points = self.report.points is not None
-        assert self.report.time_limit
-        self.time_limit_ms = self.report.time_limit.ms
+    def __init__(self, opened: OpenProblem, built: BuiltProblem, format: str) -> None:
+        self.problem, self.jury, self.index, self.sink = opened.problem, opened.jury, opened.index, opened.sink
+        self.built, self.format = built, format
+        self.settings, self.roles = self.problem.settings, self.jury.roles
+        self.engine, self.builder = self.jury.engine, opened.toolbox.builder
+        self.data = DataFiles(self.problem, self.index)
+        self.title = self.settings.title or self.problem.name
+        self.sets = self.built.sets()
+        self.has_points = self.built.points is not None
+        assert self.built.time_limit
+        self.time_limit_ms = self.built.time_limit.ms
 
     def refusal(self, what: str, advice: str = "", file: str | None = None) -> BonError:
         return BonError("cannot-export", f"{self.format} cannot express {what}", file=file, help=advice)
 
     def leave_out(self, what: str, advice: str = "", file: str | None = None) -> None:
-        self.context.tell("warning", "not-exported", f"{self.format} has no place for {what}", file, help=advice)
+        self.sink.tell("warning", "not-exported", f"{self.format} has no place for {what}", file, help=advice)
 
     def points(self, set_name: str) -> float:
         return self.settings.for_set(set_name).points or 0
@@ -62,14 +68,14 @@ class ExportProblem:
         """Whether the judge may report a score. A solution that earns part of one need not be among the setter's."""
         judges = filter(None, (self.roles.checker, self.roles.interactor))
         sources = (without_comments(source) for judge in judges for source in judge.own_sources())
-        scores = (each.score for solution in self.report.solutions.values() for each in solution.tests.values())
+        scores = (each.score for solution in self.built.solutions.values() for each in solution.tests.values())
         return any(map(_GIVES_SCORES.search, sources)) or any(0 < score < 1 for score in scores)
 
     def earns_in_part(self, set_name: str) -> bool:
         return self.gives_scores and bool(self.points(set_name) and self.settings.full_score_of(set_name))
 
-    def failures(self, solution: Solution, cases: Iterable[Case]) -> list[Verdict]:
-        verdicts = (self.report.solutions[solution.name].tests[case.id].verdict for case in cases)
+    def failures(self, solution: Solution, tests: Iterable[Test]) -> list[Verdict]:
+        verdicts = (self.built.solutions[solution.name].tests[test.id].verdict for test in tests)
         return [verdict for verdict in verdicts if verdict not in (Verdict.AC, Verdict.SKIP)]
 
     async def source(self, program: Program, stem: str, testlib: bytes | None = None) -> SingleFileProgram:
@@ -91,20 +97,20 @@ class ExportProblem:
         kept = tuple(flag for flag in like.flags if flag.startswith(("-std=", "-l")))
         alone = replace(like, files=files, main=source.name, units=(source.name,), flags=(*kept, *flags), outside={})
         try:
-            built = await self.context.builder.build(alone, TOOL, self.settings.tool_memory_limit)
+            built = await self.builder.build(alone, TOOL, self.settings.tool_memory_limit)
         except CompileError as error:
             message = f"{like.name} does not compile as the one file that a package holds"
             advice = "Two of its files may define the same static name."
             raise BonError(
                 "cannot-export", message, file=like.label, excerpt=error.diagnostic.excerpt, help=advice
             ) from None
-        return b"".join(map(self.context.engine.store.read, built.executable.files.values()))
+        return b"".join(map(self.engine.store.read, built.executable.files.values()))
 
     async def validators(self, names: UniqueNames, testlib: bytes | None = None) -> list[ExportValidator]:
-        return [await self._validator(each, names.like(each.path.stem), testlib) for each in self.roles.checks]
+        return [await self._validator(each, names.like(each.path.stem), testlib) for each in self.roles.validators]
 
     async def _validator(self, validator: Program | FormatSource, stem: str, testlib: bytes | None) -> ExportValidator:
-        own = own_arguments(self.context, validator.name)
+        own = next(each.arguments for each in self.jury.validators.members if each.name == validator.name)
         args = {name: own.get(name, ()) for name in self.sets}
         adapter_info = AdapterInfo(args={name: shlex.join(words) for name, words in own.items()}, name=validator.name)
         if isinstance(validator, FormatSource) or validator.language_name == "checktestdata":
@@ -113,12 +119,14 @@ class ExportProblem:
                 python = jen_validator(adapter_info.text, validator.label)
             else:
                 python = checktestdata_validator(validator.source)
-            return ExportValidator(SingleFileProgram(f"{stem}.py", python, "python"), args, "testlib", adapter_info)
+            return ExportValidator(
+                SingleFileProgram(f"{stem}.py", python, "python"), args, ValidatorProtocol.TESTLIB, adapter_info
+            )
         self._refuse_data_files(validator)
         if validator.testlib:
             args = {name: with_group(words, name) for name, words in args.items()}
         source = await self.source(validator, stem, testlib or validator.testlib)
-        protocol: Protocol = "kattis" if validator.name in self.report.says_42 else "testlib"
+        protocol = self.built.validation.validators[validator.name].protocol
         return ExportValidator(source, args, protocol, adapter_info)
 
     async def judges(self, testlib: bytes | None = None) -> dict[str, SingleFileProgram]:
@@ -142,10 +150,7 @@ class ExportProblem:
 
     @cached_property
     def generators(self) -> dict[str, Program | FormatSource]:
-        problem = self.context.problem
-        if not problem.descriptor:
-            return {}
-        return {name: load_generator(problem, name) for name in problem.descriptor.generators()}
+        return {name: load_generator(self.problem, name) for name in self.problem.listed_generators}
 
     async def generator_files(self) -> dict[str, bytes]:
         """The generators and the descriptor, for a package that only keeps them for people to read."""
@@ -157,9 +162,9 @@ class ExportProblem:
                 continue
             source = await self.source(generator, stem, files.get("testlib.h", generator.testlib))
             files |= source.files()
-        descriptor = self.context.problem.descriptor
+        descriptor = self.problem.descriptor
         if files and descriptor:
-            path = self.context.problem.workspace.root / descriptor.label
+            path = self.problem.workspace.root / descriptor.label
             files["descriptor.json"] = read_text(path, descriptor.label).encode("utf-8", "surrogateescape")
         return files
 
@@ -173,6 +178,6 @@ class ExportProblem:
                 self.leave_out(f"{', '.join(changed)} of the language {name}", "Set that up on the judge itself.")
 
     def _refuse_data_files(self, program: Program) -> None:
-        if opened := self.context.data.named_by(program):
+        if opened := self.data.named_by(program):
             what = f"a program that opens a file of the workspace, as {program.name} does with {Path(min(opened)).name}"
             raise self.refusal(what, "Put the data in its source or in a header.", program.label)

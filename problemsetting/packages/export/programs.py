@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from problemsetting.model.settings import Protocol
+from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.packages.adapter_info import AdapterInfo
 
 
@@ -29,5 +29,5 @@ class ExportValidator:
 
     source: SingleFileProgram
     args: dict[str, tuple[str, ...]]  # for every set
-    protocol: Protocol  # which exit code means valid: 42 for "kattis", 0 for "testlib"
+    protocol: ValidatorProtocol
     adapter_info: AdapterInfo

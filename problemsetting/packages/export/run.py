@@ -4,14 +4,15 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from problemsetting.diagnostics import some
+from problemsetting.model.names import name_tests
 from problemsetting.packages.export.cms import cms_package
-from problemsetting.packages.export.contents import Contents, is_zip, refuse_to_overwrite, under, write_package
+from problemsetting.packages.export.contents import Contents, is_zip, package_output, under, write_package
 from problemsetting.packages.export.kattis import kattis_package, short_name
 from problemsetting.packages.export.polygon import polygon_package
 from problemsetting.packages.export.problem import ExportProblem
-from problemsetting.stages.context import Context, name_tests
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options, Stage
-from problemsetting.stages.pipeline import run_stages
 from problemsetting.toolchain.program import Program
 
 # The input stage is left out, since it would replace an edited test. Missing and outdated tests are made all the same.
@@ -25,35 +26,37 @@ _WRITERS: dict[str, Callable[[ExportProblem], Awaitable[Contents]]] = {
 }
 
 
-async def export_problem(context: Context, format: str, target: Path) -> bool:
+async def export_problem(opened: OpenProblem, format: str, target: Path) -> bool:
     """Run the stages and write the package to `target`. Returns whether it was written."""
-    refuse_to_overwrite(target, context.engine)
-    await run_stages(context)
-    if edited := context.report.differing:
+    output, sink = package_output(target), opened.sink
+    output.require_replaceable()
+    built = await build(opened, EXPORT_OPTIONS)
+    if edited := built.changes.differing:
         message = f"io/ differs from the descriptor in {name_tests(edited)}"
         advice = '-generateInput restores them, with a backup. To keep the edit, make the entry "premade".'
-        context.tell("error", "edited-test", message, edited[0], help=advice)
-    if not context.roles.main:
-        context.tell("error", "cannot-export", "there is no main solution", help="Add solutions/NAME-ac.cpp.")
-    if context.report.has_errors:
+        call = next(test.call for test in built.tests if test.id == edited[0])
+        sink.tell("error", "edited-test", message, opened.problem.place_of(edited[0], call), help=advice)
+    if not opened.jury.roles.main:
+        sink.tell("error", "cannot-export", "there is no main solution", help="Add solutions/NAME-ac.cpp.")
+    if sink.has_errors:
         return False
-    problem = ExportProblem(context, format)
+    problem = ExportProblem(opened, built, format)
     _refuse_what_none_can_express(problem)
     problem.warn_of_languages()
     for generator in (each for each in problem.generators.values() if isinstance(each, Program)):
-        if data := context.data.named_by(generator) | context.data.beside(generator):
+        if data := problem.data.named_by(generator) | problem.data.beside(generator):
             problem.leave_out(f"{some(sorted(data))}, which {generator.name} reads", "The tests themselves are there.")
-    if not context.settings.time_limit:
+    if not problem.settings.time_limit:
         message = f"the package has a time limit of {problem.time_limit_ms / 1000:g} s, inferred on this machine"
-        context.tell("warning", "inferred-limit", message, help="Set time_limit in problem.toml.")
+        sink.tell("warning", "inferred-limit", message, help="Set time_limit in problem.toml.")
     contents = await _WRITERS[format](problem)
     if format.startswith("kattis") and is_zip(target):
-        contents = under(short_name(context.problem.name), contents)
+        contents = under(short_name(opened.problem.name), contents)
     elif format.startswith("kattis") and short_name(name := target.resolve().name) != name:
-        context.tell(
-            "warning", "package-name", f"Kattis wants a folder's name to be lower-case letters and digits, not {name}"
+        sink.tell(
+            "warning", "package-name", f"Kattis wants a folder's name to be lower-test letters and digits, not {name}"
         )
-    await write_package(contents, target, context.engine)
+    await write_package(contents, output, problem.engine.store)
     return True
 
 

@@ -37,20 +37,20 @@ def escape_tex(text: str) -> str:
 
 class ExportStatement:
     def __init__(self, problem: ExportProblem) -> None:
-        self._problem, self._context = problem, problem.context
-        self._path = problem.context.problem.statement
+        self._problem = problem
+        self._path = problem.problem.statement
         self.kind = self._path.suffix.lower() if self._path else ""
-        self._label = self._context.problem.workspace.label(self._path) if self._path else ""
+        self._label = self._problem.problem.workspace.label(self._path) if self._path else ""
         self._text = read_text(self._path, self._label) if self._path else ""
         if self.kind == ".tex":
             self._text = with_inputs(self._text, self._read_own)
-        pdf = self._context.problem.part("statement.pdf")
-        self.own_pdf = self._context.index.blob(str(pdf)) if pdf.is_file() else None
+        pdf = self._problem.problem.part("statement.pdf")
+        self.own_pdf = self._problem.index.blob(str(pdf)) if pdf.is_file() else None
         if not (self._path or self.own_pdf):
             self._warn("the problem has no statement, so the package has only its title", "Write statement.md.")
 
     def _read_own(self, name: str) -> str | None:
-        folder = self._context.problem.folder.resolve()
+        folder = self._problem.problem.folder.resolve()
         path = (folder / name).resolve()
         return read_text(path, name) if path.is_relative_to(folder) and path.is_file() else None
 
@@ -67,7 +67,7 @@ class ExportStatement:
 
     def pictures(self) -> Contents:
         """The pictures that the statement names, if they are in the problem's folder."""
-        folder, found = self._context.problem.folder.resolve(), Contents()
+        folder, found = self._problem.problem.folder.resolve(), Contents()
         for word in sorted(set(re.findall(r"[{(]([\w][\w./ -]{0,200}?)(?=[})]| \")", self._text))):
             for name in (word, *(word + ending for ending in PICTURES)):
                 path = (folder / name).resolve()
@@ -77,7 +77,7 @@ class ExportStatement:
                     and path.is_relative_to(folder)
                     and path.is_file()
                 ):
-                    found[name] = self._context.index.blob(str(path))
+                    found[name] = self._problem.index.blob(str(path))
         return found
 
     async def tex(self) -> str:
@@ -123,8 +123,8 @@ class ExportStatement:
         return file.getvalue()
 
     async def _by_pandoc(self) -> str:
-        engine = self._context.engine
-        tool = await self._context.builder.tools.named(["pandoc"], "pandoc")
+        engine = self._problem.engine
+        tool = await self._problem.builder.tools.named(["pandoc"], "pandoc")
         args = ("--from=commonmark+tex_math_dollars+pipe_tables", "--to=latex", "--wrap=preserve", "--no-highlight")
         given = engine.store.put_bytes(to_bytes(self.body))
         step = Step(Executable(tool.command, tool=tool.identity), BUILD_LIMITS, args, given)
@@ -139,4 +139,4 @@ class ExportStatement:
         return tex
 
     def _warn(self, message: str, advice: str) -> None:
-        self._context.tell("warning", "plain-statement", message, self._label or None, help=advice)
+        self._problem.sink.tell("warning", "plain-statement", message, self._label or None, help=advice)

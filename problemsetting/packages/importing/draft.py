@@ -17,7 +17,7 @@ from problemsetting.model.settings_reader import read_table
 from problemsetting.packages.adapter_info import COMPARISON, AdapterInfo
 from problemsetting.packages.importing.archive import Archive
 from problemsetting.packages.tex import PICTURES, with_inputs
-from problemsetting.stages.record import HAND_MADE, RECORD_NAME, Rows, format_record
+from problemsetting.testset.record import HAND_MADE, RECORD_NAME, Rows, format_record
 from problemsetting.text import shorten
 
 _OF_A_JUDGE = ("judge_args", "full_score")

@@ -14,11 +14,9 @@ def open_lock(folder: Path) -> int:
 
 
 def try_lock(fd: int, *, shared: bool) -> bool:
+    """False if another holder is in the way. Raises OSError where the file system has no locks."""
     try:
         fcntl.flock(fd, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
-    except OSError:
-        # Some network file systems have no locks. Writes are atomic there too.
-        return True
     return True

@@ -1,0 +1,54 @@
+"""A Jen format in the role of a validator."""
+
+from dataclasses import astuple
+from typing import Any
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.engine import Caching, Engine
+from problemsetting.engine.step import Blob
+from problemsetting.jen.errors import FormatError
+from problemsetting.jen.file import FormatFile
+from problemsetting.jen.shape import MAX_BYTES
+from problemsetting.jen.validate import InvalidError, validate
+from problemsetting.judging.validator import Validator
+from problemsetting.judging.validity import Invalid, Reach, Valid, Validity
+from problemsetting.model.problem import Problem
+from problemsetting.text import point_at
+from problemsetting.toolchain.roles import FormatSource, Roles
+
+
+class FormatValidator(Validator):
+    def __init__(self, source: FormatSource, problem: Problem, roles: Roles, engine: Engine) -> None:
+        super().__init__(source.name, problem, roles)
+        self._source, self._engine = source, engine
+
+    async def load(self) -> None:
+        self._file = FormatFile(self._source.path, self._source.label)
+        for set_name, args in self.arguments.items():
+            try:
+                self._file.format(args)
+            except FormatError as error:
+                raise self._problem.settings_error(("sets", set_name, "check_args"), str(error), error.help) from None
+
+    async def examine(self, given: Blob, set_name: str, label: str, caching: Caching) -> Validity:
+        if given.size > MAX_BYTES:
+            message = f"test {label} is larger than the {MAX_BYTES >> 20} MiB that a format can check"
+            raise BonError("too-large", message, file=self._file.label, help="Check it with a program.")
+        args = self.arguments.get(set_name, ())
+
+        def compute() -> list[Any]:
+            text = self._engine.store.read(given).decode("utf-8", "surrogateescape")
+            try:
+                return [
+                    "",
+                    "",
+                    [[name, *astuple(each)] for name, each in validate(self._file.format(args), text).items()],
+                ]
+            except InvalidError as error:
+                line, pointer = point_at(text, error.offset)
+                return [f"finds, on line {line:,}: {error}", pointer, []]
+
+        reason, pointer, reached = await self._engine.derive(("format", self._file.text, args), [given], compute)
+        if reason:
+            return Invalid(self.name, reason, pointer=pointer)
+        return Valid(tuple(Reach(name, at_min, at_max, low, high) for name, low, high, at_min, at_max in reached))

@@ -1,0 +1,1 @@
+"""Make up inputs, search through them, and shrink what is found. Stress tests and hardening share this."""

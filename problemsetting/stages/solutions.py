@@ -1,0 +1,133 @@
+"""The solutions stage: judge each solution on each test, and hold it to its expectation."""
+
+import shlex
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+
+from problemsetting.diagnostics import BonError
+from problemsetting.engine.tasks import together
+from problemsetting.judging.expectations import Conclusion, conclude
+from problemsetting.judging.scores import score, total_points
+from problemsetting.judging.test import Test
+from problemsetting.judging.time_limit import TimeLimit, TimeRange, separating_range
+from problemsetting.judging.verdicts import SKIPPED, Judgement, Verdict
+from problemsetting.model.names import TestId, first_and_others
+from problemsetting.process.machine import stack_ceiling_mib
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options
+from problemsetting.stages.results import BuiltProblem, SolutionResult
+from problemsetting.stages.sweep import Sweep
+from problemsetting.toolchain.roles import Solution, Suffix
+
+Verdicts = Mapping[TestId, Judgement]
+
+
+class SolutionStage:
+    """`every` lists all of the problem's tests, whatever the filters say."""
+
+    def __init__(self, opened: OpenProblem, options: Options, built: BuiltProblem, every: Sequence[TestId]) -> None:
+        self._problem, self._jury, self._sink = opened.problem, opened.jury, opened.sink
+        self._progress, self._options, self._built, self._every = opened.progress, options, built, every
+        self._calls = {test.id: test.call for test in built.tests}
+
+    async def run(
+        self, solutions: Sequence[Solution], all_tests: Callable[[], Awaitable[Sequence[Test]]]
+    ) -> BuiltProblem:
+        self._warn_of_small_stack()
+        self._progress.solutions = {each.name: SolutionResult(each.name, None, {}) for each in solutions}
+        self._progress.points = points = total_points(self._problem.settings)
+        has_all_tests = len(self._built.selected) == len(self._every)
+        is_filtered = not has_all_tests or bool(self._options.selection.solutions)
+        limit, judged = self._jury.time_limits.lowest, None
+        if is_filtered:
+            judged = await self._judge_all(solutions, limit)
+        # To infer the real limit takes every test, which a filtered run avoids unless it could change a verdict.
+        if judged is None or (not self._jury.time_limits.given and _has_timeout(judged)):
+            limit = await self._jury.time_limit(all_tests)
+            judged = await self._judge_all(solutions, limit)
+        results = {each.name: await self._result(each, tests) for each, tests in zip(solutions, judged, strict=True)}
+        time_range = _time_range(solutions, results, limit) if has_all_tests else None
+        return replace(self._built, time_limit=limit, time_range=time_range, solutions=results, points=points)
+
+    def _warn_of_small_stack(self) -> None:
+        if (ceiling := stack_ceiling_mib()) and ceiling < self._problem.settings.memory_limit:
+            message = f"the stack is capped at {ceiling} MiB here, below the memory limit, so deep recursion may crash"
+            self._sink.tell("warning", "small-stack", message, help="Raise the hard limit: see ulimit -Hs.")
+
+    async def _judge_all(self, solutions: Sequence[Solution], limit: TimeLimit) -> list[Verdicts]:
+        return await together(*(self._judge(solution, limit) for solution in solutions))
+
+    async def _judge(self, solution: Solution, limit: TimeLimit) -> Verdicts:
+        try:
+            built = await self._jury.build(solution.program)
+        except BonError as error:
+            # A submission that does not compile is no fault of the problem. A compiler that is missing is.
+            if self._options.submissions is None or error.diagnostic.code != "compile-error":
+                self._sink.fail(error)
+            judgement = Judgement(Verdict.CE, error.diagnostic.message, error.diagnostic.excerpt)
+            return dict.fromkeys(self._built.selected, judgement)
+        sweep = Sweep(self._jury, solution, built, self._built.tests, limit.ms, self._options)
+        self._progress.solutions[solution.name] = SolutionResult(solution.name, None, sweep.so_far)
+        judged = await sweep.run()
+        tests = {test: judged.get(test, SKIPPED) for test in self._built.selected}
+        earned = score(tests, self._every, self._problem.settings)
+        self._progress.solutions[solution.name] = SolutionResult(solution.name, None, tests, score=earned)
+        return tests
+
+    async def _result(self, solution: Solution, tests: Verdicts) -> SolutionResult:
+        settings, suffix = self._problem.settings, self._jury.roles.suffix(solution)
+        conclusion = conclude(solution, suffix, tests, self._every, settings)
+        if unjudged := [test for test, each in tests.items() if each.verdict is Verdict.JE]:
+            try:
+                await self._jury.prepare()
+            except BonError as error:
+                self._sink.fail(error)
+            message = f"{solution.name} cannot be judged on {first_and_others(unjudged)}"
+            self._tell_failure("judge-failed", message, solution, unjudged[0], tests[unjudged[0]])
+        if conclusion.met is False and conclusion.promise:
+            self._tell_broken_promise(solution, tests, conclusion)
+        return SolutionResult(solution.name, suffix, tests, conclusion.met, score(tests, self._every, settings))
+
+    def _tell_broken_promise(self, solution: Solution, tests: Verdicts, conclusion: Conclusion) -> None:
+        promise, culprit = f"{solution.name} must {conclusion.promise}", conclusion.test
+        if culprit is None:
+            tally = Counter(each.verdict for each in tests.values())
+            got = ", ".join(f"{number} {verdict}" for verdict, number in tally.most_common()) or "no test"
+            advice = "Add a test that catches it, or change what is expected of it."
+            self._sink.tell(
+                "error", "expectation-unmet", f"{promise}, but gets {got}", solution.program.label, help=advice
+            )
+            return
+        verdict = tests[culprit].verdict
+        alike = [test for test, each in tests.items() if each.verdict is verdict and test != culprit]
+        message = f"{promise}, but gets {verdict} on {first_and_others([culprit, *alike])}"
+        self._tell_failure("unexpected-verdict", message, solution, culprit, tests[culprit])
+
+    def _tell_failure(self, code: str, message: str, solution: Solution, test: TestId, judgement: Judgement) -> None:
+        advice = judgement.help
+        if self._options.submissions is None:
+            advice += f"\nTo look closer: {show_command(self._problem.name, solution.name, test)}"
+        place = self._problem.place_of(test, self._calls[test])
+        self._sink.tell("error", code, message, place, excerpt=judgement.details, help=advice.strip())
+
+
+def show_command(problem: str, solution: str, test: TestId) -> str:
+    words = [problem, solution, str(test)]
+    if any(word.startswith("-") for word in words):
+        words.insert(0, "--")
+    return shlex.join(["bon", "show", *words])
+
+
+def _has_timeout(judged: Sequence[Verdicts]) -> bool:
+    return any(each.verdict is Verdict.TLE for tests in judged for each in tests.values())
+
+
+def _time_range(
+    solutions: Sequence[Solution], results: Mapping[str, SolutionResult], limit: TimeLimit
+) -> TimeRange | None:
+    def worst_ms(suffix: Suffix) -> list[float]:
+        wanted = (each for each in solutions if results[each.name].suffix is suffix)
+        return [results[each.name].worst_ms / each.program.language.time_factor for each in wanted]
+
+    return separating_range(worst_ms(Suffix.AC), [ms for ms in worst_ms(Suffix.TLE) if ms], limit.ms)

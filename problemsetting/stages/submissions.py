@@ -1,0 +1,81 @@
+"""Judge programs from anywhere on a problem's tests, with nothing expected of them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from problemsetting.diagnostics import BonError, Sink, diagnose, some
+from problemsetting.judging.scores import score
+from problemsetting.judging.verdicts import Judgement, Verdict
+from problemsetting.model.languages import language_of
+from problemsetting.model.names import natural_order, visible_entries
+from problemsetting.model.problem import Problem
+from problemsetting.stages.build import build
+from problemsetting.stages.opening import OpenProblem
+from problemsetting.stages.options import Options
+from problemsetting.stages.results import BuiltProblem, SolutionResult
+from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
+from problemsetting.toolchain.roles import Solution, is_leftover, without_libraries
+
+
+def require_existing(typed: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    paths = [Path(os.path.abspath(each)) for each in typed]
+    if missing := next((path for path in paths if not path.exists()), None):
+        raise BonError("usage", f"there is no file or folder {missing}")
+    return paths
+
+
+async def judge_submissions(opened: OpenProblem, options: Options, paths: Sequence[Path]) -> BuiltProblem:
+    """A file that cannot be read as a program gets CE, like one that does not compile."""
+    problem = opened.problem
+    found: dict[Path, Program | Judgement] = {}
+    for path in paths:
+        found |= _load_folder(problem, path, opened.sink) if path.is_dir() else {path: _load(problem, path)}
+    names = _distinct_names(list(found))
+    programs = {names[path]: each for path, each in found.items() if isinstance(each, Program)}
+    submissions = tuple(Solution(program, None, None, shown_as=name) for name, program in programs.items())
+    built = await build(opened, replace(options, submissions=submissions))
+    results = {}
+    for path, each in found.items():
+        if isinstance(each, Judgement):
+            tests = dict.fromkeys(built.selected, each)
+            earned = score(tests, built.selected, problem.settings)
+            results[names[path]] = SolutionResult(names[path], None, tests, False, earned)
+        elif names[path] in built.solutions:
+            results[names[path]] = built.solutions[names[path]]
+    return replace(built, solutions={name: replace(result, as_expected=None) for name, result in results.items()})
+
+
+def _load(problem: Problem, path: Path) -> Program | Judgement:
+    try:
+        return load_program(path, problem.workspace, problem.settings.languages)
+    except (BonError, OSError) as error:
+        return Judgement(Verdict.CE, diagnose(error).message)
+
+
+def _load_folder(problem: Problem, folder: Path, sink: Sink) -> dict[Path, Program | Judgement]:
+    entries = sorted(visible_entries(folder), key=lambda entry: natural_order(entry.name))
+    files = [Path(entry.path) for entry in entries if entry.is_file() and not is_leftover(entry.name)]
+    found = {path: _load(problem, path) for path in files if language_of(path.name, problem.settings.languages)}
+    if unknown := [path.name for path in files if path not in found and path.suffix.lower() not in HEADER_ENDINGS]:
+        sink.tell("warning", "unknown-language", f"no language fits {some(unknown)}, in {folder}, so it is not judged")
+    standing_alone = set(without_libraries([each for each in found.values() if isinstance(each, Program)]))
+    found = {path: each for path, each in found.items() if isinstance(each, Judgement) or each in standing_alone}
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
+            found |= _load_folder(problem, Path(entry.path), sink)
+    return found
+
+
+def _distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each file's name, after as many of its folders as it takes to tell it from the others."""
+    names: dict[Path, str] = {}
+    length = 1
+    while waiting := [path for path in paths if path not in names]:
+        endings = {path: Path(*path.parts[-length:]).as_posix() for path in waiting}
+        counts = Counter(endings.values())
+        names |= {path: ending for path, ending in endings.items() if counts[ending] == 1}
+        length += 1
+    return names

@@ -1,0 +1,1 @@
+"""A problem's tests as files: the plan, io/, its record and its backups."""

@@ -1,0 +1,50 @@
+"""A problem's tests, for a command that needs to read them and must change nothing."""
+
+from collections.abc import Sequence
+
+from problemsetting.engine.engine import Engine
+from problemsetting.engine.file_index import FileIndex
+from problemsetting.judging.generators import Generators
+from problemsetting.judging.test import Test
+from problemsetting.model.names import TestId
+from problemsetting.model.problem import Problem
+from problemsetting.testset.io_folder import INPUT, IoFolder
+from problemsetting.testset.making import InputMaker, Made
+from problemsetting.testset.plan import Plan, PlannedTest, plan_tests
+
+
+class TestSet:
+    __test__ = False  # pytest would take the class for a group of its own tests
+
+    def __init__(self, problem: Problem, index: FileIndex, engine: Engine, generators: Generators) -> None:
+        self._problem, self._index, self._engine, self._generators = problem, index, engine, generators
+
+    def open_io(self) -> IoFolder:
+        """io/ as it is at this moment."""
+        return IoFolder(self._problem, self._index, self._engine)
+
+    def maker(self, io: IoFolder, *, trust_files: bool) -> InputMaker:
+        return InputMaker(self._generators, io, self._engine, trust_files=trust_files)
+
+    async def plan(self) -> Plan:
+        return await plan_tests(self._problem, self.open_io())
+
+    async def tests(self, most: int | None = None) -> list[Test]:
+        """All the tests, or the first few, with their inputs."""
+        io = self.open_io()
+        return await self.with_inputs((await plan_tests(self._problem, io)).tests[:most], io)
+
+    async def with_inputs(self, planned: Sequence[PlannedTest], io: IoFolder) -> list[Test]:
+        """Those of these tests whose input exists or can be made. A generator's failure is for the stages to report."""
+        found: dict[TestId, Test] = {}
+
+        async def receive(test: PlannedTest, made: Made | None) -> None:
+            name = io.find(test.id, INPUT)
+            if name and (test.hand_made or not await io.is_own(name)):
+                if io.digest(name):  # else it is a link to a test that is not there yet
+                    found[test.id] = Test(test.id, await io.content(name), call=test.call)
+            elif made:
+                found[test.id] = Test(test.id, await self._engine.clean(made.bytes), call=test.call)
+
+        await self.maker(io, trust_files=True).make(planned, receive)
+        return [found[test.id] for test in planned if test.id in found]

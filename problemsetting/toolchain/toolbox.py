@@ -1,0 +1,51 @@
+"""Build a problem's programs, each in the way that its role needs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from problemsetting.engine.slots import Urgency
+from problemsetting.engine.step import Blob
+from problemsetting.model.settings import Settings
+from problemsetting.process.command import Limits
+from problemsetting.toolchain.builder import Builder, Built
+from problemsetting.toolchain.data_files import DataFiles
+from problemsetting.toolchain.program import Program
+from problemsetting.toolchain.tuning import GENERATOR, SOLUTION, TOOL, Variant
+
+
+class Toolbox:
+    """A tool is any program that is not a solution. With no `data`, tools get no files of a workspace."""
+
+    def __init__(self, builder: Builder, settings: Settings, data: DataFiles | None = None) -> None:
+        self.builder, self.engine, self.settings = builder, builder.engine, settings
+        self._data = data
+        self._programs: set[Program] = set()
+
+    @property
+    def sources(self) -> set[Path]:
+        """Every source and data file that has been used so far, for a watch to follow."""
+        opened = self._data.opened() if self._data else []
+        return {path for program in self._programs for path in program.read_from} | set(opened)
+
+    def uses(self, program: Program) -> Program:
+        self._programs.add(program)
+        return program
+
+    async def generator(self, program: Program) -> Built:
+        memory_mib = self.settings.tool_memory_limit
+        return await self.builder.build(self.uses(program), GENERATOR, memory_mib, Urgency.NEEDED_BUILD)
+
+    async def tool(self, program: Program) -> Built:
+        return await self.builder.build(self.uses(program), TOOL, self.settings.tool_memory_limit)
+
+    async def solution(self, program: Program, variant: Variant = SOLUTION) -> Built:
+        return await self.builder.build(self.uses(program), variant, self.settings.memory_limit)
+
+    def data_for(self, program: Program) -> dict[str, Blob]:
+        """The files that a tool finds in its working folder."""
+        return self._data.named_by(program) if self._data else {}
+
+    def tool_limits(self, built: Built, output_bytes: int, seconds: float | None = None) -> Limits:
+        limits = built.limits(round((seconds or self.settings.tool_time_limit) * 1000), output_bytes)
+        # Each thread reserves a stack of this size, and a tool's memory limit is large.
+        return replace(limits, wall_ms=limits.cpu_ms + 1000, stack_mib=min(limits.stack_mib, 1024))
