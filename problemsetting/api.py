@@ -24,16 +24,21 @@ T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 
 
-def build(problem: StrPath, *, jobs: int | None = None, all_tests: bool = False) -> ProblemResult:
+def build(problem: StrPath, *, jobs: int | None = None, all_tests: bool = False, fresh: bool = False) -> ProblemResult:
     """Run the four stages on the problem in this folder, as `bon NAME` does.
 
     A fault of the problem is in the result's `diagnostics`. Raises BonError only if bon cannot start.
     """
-    return _work_on(Path(problem), Options(all_tests=all_tests), run_stages, jobs)
+    return _work_on(Path(problem), Options(all_tests=all_tests, fresh=fresh), run_stages, jobs)
 
 
 def judge(
-    problem: StrPath, programs: StrPath | Iterable[StrPath], *, jobs: int | None = None, all_tests: bool = False
+    problem: StrPath,
+    programs: StrPath | Iterable[StrPath],
+    *,
+    jobs: int | None = None,
+    all_tests: bool = False,
+    fresh: bool = False,
 ) -> ProblemResult:
     """Judge source files, or folders of them, on a problem's tests. Nothing is expected of them.
 
@@ -44,7 +49,7 @@ def judge(
     async def work(opened: OpenProblem, options: Options) -> BuiltProblem:
         return await judge_submissions(opened, options, paths)
 
-    options = Options(frozenset({Stage.VALIDATION, Stage.SOLUTIONS}), all_tests=all_tests)
+    options = Options(frozenset({Stage.VALIDATION, Stage.SOLUTIONS}), all_tests=all_tests, fresh=fresh)
     return _work_on(Path(problem), options, work, jobs)
 
 
@@ -54,7 +59,7 @@ def _work_on(folder: Path, options: Options, work: Work, jobs: int | None) -> Pr
 
     async def run() -> ProblemResult:
         workspace, name = locate_problem(folder)
-        async with Engine(jobs) as engine:
+        async with Engine(jobs, fresh=options.fresh) as engine:
             report = await run_problems(engine, workspace, [name], options, work)
         return problem_result(workspace, report.problems[name])
 

@@ -46,6 +46,10 @@ def drafting(target: Path) -> Iterator[Path]:
     try:
         yield draft
         files.replace(draft, target)
+    except OSError as error:
+        if error.filename:  # the user has never heard of the hidden name
+            error.filename = os.fspath(error.filename).replace(str(draft), str(target))
+        raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)
         if not had_problems:
@@ -60,13 +64,17 @@ def new_problem(workspace: Workspace, name: str, template: str) -> list[Path]:
     if source is None:
         raise BonError("usage", f"there is no template {template}", help=suggest(template, list(choices)))
     with drafting(target := place_for(workspace, name)) as draft:
-        shutil.copytree(source, draft, ignore=shutil.ignore_patterns("__pycache__"), copy_function=shutil.copyfile)
-        for path in (draft, *draft.rglob("*")):
-            if path.is_dir():
-                path.chmod(path.stat().st_mode | 0o700)
-            elif _PLACEHOLDER in (content := path.read_bytes()):
-                path.write_bytes(content.replace(_PLACEHOLDER, name.encode()))
+        _copy_template(source, draft, name)
     return [*sorted(path for path in target.rglob("*") if path.is_file()), *_set_up_editors(workspace)]
+
+
+def _copy_template(source: Path, target: Path, name: str) -> None:
+    target.mkdir(parents=True)
+    for path in source.iterdir():
+        if not path.is_dir():
+            files.replace_with_bytes(target / path.name, path.read_bytes().replace(_PLACEHOLDER, name.encode()))
+        elif path.name != "__pycache__":
+            _copy_template(path, target / path.name, name)
 
 
 def _set_up_editors(workspace: Workspace) -> list[Path]:
@@ -75,6 +83,6 @@ def _set_up_editors(workspace: Workspace) -> list[Path]:
         target = workspace.root / ".vscode" / source.name
         if not os.path.lexists(target):
             target.parent.mkdir(exist_ok=True)
-            shutil.copyfile(source, target)
+            files.replace_with_bytes(target, source.read_bytes())
             made.append(target)
     return made

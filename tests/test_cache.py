@@ -127,10 +127,10 @@ def test_a_verdict_is_not_reused_under_other_rules(space):
 
 
 @needs("g++")
-def test_a_compile_error_is_cached_and_still_an_error(space):
+def test_a_compile_error_is_tried_again_and_still_an_error(space):
     space.write("solutions/x.cpp", "int main() {\n  oops;\n}\n")
     first, second = space.bon(code=1), space.bon(code=1)
-    assert second.ran == 0
+    assert second.ran > 0
     error = second.diagnostic("compile-error")
     assert error == first.diagnostic("compile-error")
     assert (error["file"], error["line"]) == ("problems/a/solutions/x.cpp", 2)

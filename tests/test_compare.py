@@ -51,7 +51,9 @@ def test_each_mode(answer, output, accepted_by):
         (b"0.0", b"-1e-7", True),
         (b"270", b"270.000", True),
         (b"270", b"27.0", False),
-        (b"270", b"270.0000001", False),
+        (b"270", b"270.0000001", True),
+        (b"276", b"275.9999999", True),
+        (b"1000000000", b"1000000001", False),
         (b"1.5", b"nan", False),
         (b"inf", b"0", False),
         (b"inf", b"inf", True),
@@ -70,7 +72,7 @@ def test_tolerance(answer, output, accepted):
         (b"YES\n", b"Yes\n", None, '"tokens-any-case"'),
         (b"1\n2\n", b"2\n1\n", None, '"lines-any-order"'),
         (b"0.333333\n", b"0.3333333\n", None, "set tolerance"),
-        (b"1000000000\n", b"1000000001\n", 1e-6, "decimal point"),
+        (b"1000000000\n", b"1000000001\n", 1e-6, "two integers"),
     ],
 )
 def test_a_setting_that_would_accept_it_is_named(answer, output, tolerance, hint):

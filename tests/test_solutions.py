@@ -40,7 +40,7 @@ def test_expectations_and_skipping(timed, suffix, behaviour, seen, met):
     result = timed.bon(code=0 if met else 1)
     assert result.verdicts(name) == seen.split()
     assert result.problem["solutions"][name]["as_expected"] is met
-    assert timed.bon(code=0 if met else 1).ran == 0
+    assert (timed.bon(code=0 if met else 1).ran == 0) is met
 
 
 def test_all_tests_skips_nothing(timed):
@@ -78,6 +78,7 @@ def test_main_can_be_named(space):
 
 
 def test_empty_answer_and_empty_output_agree(space):
+    space.write("problem.toml", 'ignore = ["empty-answers"]')
     space.write("solutions/sum-ac.py", "")
     space.write("solutions/x-ac.py", "print()")
     space.write("solutions/x-wa.py", "print('garbage')")

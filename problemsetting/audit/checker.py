@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from problemsetting.diagnostics import Sink
+from problemsetting.engine.engine import Caching, forgetting
 from problemsetting.judging.jury import Jury
 from problemsetting.judging.test import Test, small_spread
 from problemsetting.judging.verdicts import Judgement, Verdict
@@ -37,6 +38,7 @@ async def audit_checker(jury: Jury, built: BuiltProblem, sink: Sink) -> None:
             judgement = await jury.task.assess(test, test.answer, test.answer)
             if judgement.verdict is not Verdict.AC:
                 refused[test] = judgement
+                await forgetting(jury.with_caching(Caching.FORGET).task.assess(test, test.answer, test.answer))
 
     await jury.engine.each(tests, try_answer)
     if failed := [test for test in tests if test in refused]:

@@ -6,6 +6,7 @@ from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.tasks import together
 from problemsetting.judging.generator import CallError, Generator
 from problemsetting.judging.generators import Generators
+from problemsetting.judging.program_generator import ProgramGenerator
 from problemsetting.judging.test import Test
 from problemsetting.model.descriptor import Call
 from problemsetting.model.names import first_and_others
@@ -50,17 +51,37 @@ async def _audit_one(problem: Problem, generators: Generators, name: str, tests:
     with suppress(BonError, CallError):
         generator = generators.open(name)
         warn_of_rand(problem, generator.source, sink)
-        if isinstance(generator.source, Program) and await _repeats(problem, generators, name, tests, sink):
-            await _check_seed(problem, generator, name, tests, sink)
+        if isinstance(generator, ProgramGenerator):
+            # A test's file may have been edited, so each call is held to what it made, not to the file.
+            chosen = [
+                Test(test.id, await generators.make(_call(test), f"generate {test.id}"), call=test.call)
+                for test in tests[:: -(-len(tests) // _CALLS_REPEATED)]
+            ]
+            if await _repeats(problem, generators, name, chosen, sink):
+                await _compare_by_hand(problem, generator, name, chosen, sink)
+                await _check_seed(problem, generator, name, tests, sink)
+
+
+async def _compare_by_hand(
+    problem: Problem, generator: ProgramGenerator, name: str, tests: list[Test], sink: Sink
+) -> None:
+    """The calls run one at a time, since they now share a folder in which they may keep files."""
+    if "generator-differs-by-hand" in sink.ignored:
+        return
+    for test in tests:
+        try:
+            by_hand = await generator.make_by_hand(_call(test), f"generate {test.id} in the workspace")
+        except CallError:
+            continue  # it relies on what bon adds, such as a cleaned source
+        if by_hand.digest != test.input.digest:
+            message = f"{name} makes other bytes for test {test.id} when it is run by hand from the workspace's root"
+            advice = "It may read a file that bon does not give it. List that under data in problem.toml."
+            sink.tell("error", "generator-differs-by-hand", message, problem.place_of(test.id, test.call), help=advice)
+            return
 
 
 async def _repeats(problem: Problem, generators: Generators, name: str, tests: list[Test], sink: Sink) -> bool:
-    # A test's file may have been edited, so each call is held to what it made, not to the file.
-    chosen = [
-        Test(test.id, await generators.make(_call(test), f"generate {test.id}"), call=test.call)
-        for test in tests[:: -(-len(tests) // _CALLS_REPEATED)]
-    ]
-    if changed := await generators.unrepeatable(chosen):
+    if changed := await generators.unrepeatable(tests):
         message = f"{name} makes other bytes when it is run again, on {first_and_others([test.id for test in changed])}"
         advice = "Seed it from its seed alone: not from the time, a random device or addresses."
         place = problem.place_of(changed[0].id, changed[0].call)
@@ -73,9 +94,9 @@ async def _check_seed(problem: Problem, generator: Generator, name: str, tests: 
     seeded = sorted((test for test in tests if _call(test).seed is not None), key=lambda test: test.size)
     for test in seeded[::-1][:: max(1, len(seeded) // 8)]:
         call = _call(test)
-        made = await generator.make(call, f"generate {test.id}")
+        made = (await generator.make(call, f"generate {test.id}")).bytes
         for seed in _OTHER_SEEDS:
-            if (await generator.make(call._replace(seed=seed), f"reseed {test.id}")).digest != made.digest:
+            if (await generator.make(call._replace(seed=seed), f"reseed {test.id}")).bytes.digest != made.digest:
                 return
     if seeded:
         advice = "Seed its random numbers from the seed. If it has none, drop the seed from its entries."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from problemsetting.diagnostics import Sink
+from problemsetting.engine.engine import Caching, forgetting
 from problemsetting.engine.slots import Urgency
 from problemsetting.engine.tasks import together
 from problemsetting.judging.expectations import FAILURES
@@ -65,6 +66,7 @@ async def _check_fast(
             )
             advice = "A correct solution should fit in half the limit. Raise time_limit, or make the tests smaller."
             sink.tell("warning", "thin-time-margin", message, compiled.program.label, help=advice)
+            await forgetting(jury.with_caching(Caching.FORGET).run(compiled, test, limits, Urgency.ALONE))
             return
 
 

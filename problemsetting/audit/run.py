@@ -5,6 +5,7 @@ from problemsetting.audit.coverage import audit_bounds, audit_samples
 from problemsetting.audit.generators import audit_generators
 from problemsetting.audit.margins import audit_margins
 from problemsetting.audit.sanitizers import audit_with_sanitizers
+from problemsetting.audit.solutions import audit_answers, audit_second_runs
 from problemsetting.audit.validators import audit_validators
 from problemsetting.diagnostics import Sink
 from problemsetting.engine.tasks import together
@@ -25,11 +26,13 @@ async def audit_problem(opened: OpenProblem, options: Options) -> BuiltProblem:
     try:
         audit_samples(problem, built, findings)
         audit_bounds(jury, built, findings)
+        audit_answers(problem, jury, built, findings)
         await together(
             audit_with_sanitizers(jury, built, findings),
             audit_generators(problem, opened.generators, built, findings),
             audit_validators(jury, built, findings),
             audit_checker(jury, built, findings),
+            audit_second_runs(jury, built, findings),
             audit_margins(problem, jury, built, findings),
         )
     finally:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from problemsetting.diagnostics import BonError, Diagnostic, Sink
+from problemsetting.engine.engine import Caching, forgetting
 from problemsetting.engine.tasks import together
 from problemsetting.judging.failures import describe_ending
 from problemsetting.judging.jury import Jury
@@ -64,6 +65,7 @@ async def _sanitize(jury: Jury, program: Program, built: BuiltProblem, sink: Sin
     await jury.engine.each(tests, run)
     if test := next((test for test in tests if test in reports), None):
         sink.add(_finding(program, test, reports[test]))
+        await forgetting(jury.with_caching(Caching.FORGET).run(sanitized, test, limits))
     elif test := next((test for test in tests if test in unfinished), None):
         message = (
             f"under the sanitizers {program.name} {unfinished[test]} on test {test.id}, so it is not fully checked"

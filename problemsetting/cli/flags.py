@@ -48,6 +48,7 @@ FLAGS = (
     Flag("debugSolutions", "", _OTHER, "Also run a -DDEBUG build that writes notes."),
     Flag("allTests", "", _OTHER, "Go on with a set after a TLE.", in_ps1=False),
     Flag("replaceAnswers", "", _OTHER, "Overwrite answers that the main solution disputes.", in_ps1=False),
+    Flag("fresh", "", _OTHER, "Use no cached result.", in_ps1=False),
     Flag("jobs", "N", _OTHER, "Programs at once. Default: one a core, and a spare compile.", short="j", in_ps1=False),
     Flag("strict", "", _OTHER, "Fail on warnings too.", in_ps1=False),
     Flag("json", "", _OTHER, "Print one JSON document and nothing else.", in_ps1=False),
@@ -82,7 +83,7 @@ def parse_job(argv: Sequence[str]) -> Job:
         if not stages:
             raise _usage("every stage is switched off")
     selection = Selection(names("solutionFilter"), names("ioSetFilter"), names("ioNumberFilter"))
-    options = Options(stages, selection, on("debugSolutions"), on("allTests"), on("replaceAnswers"))
+    options = Options(stages, selection, on("debugSolutions"), on("allTests"), on("replaceAnswers"), fresh=on("fresh"))
     return Job(names("problems"), options, _jobs(given.get("jobs")), on("strict"), on("json"), on("watch"))
 
 

@@ -47,9 +47,9 @@ def interruptible(work: Callable[[], Awaitable[T]]) -> T:
         raise KeyboardInterrupt from None
 
 
-def with_engine(work: Callable[[Engine], Awaitable[T]], jobs: int | None = None) -> T:
+def with_engine(work: Callable[[Engine], Awaitable[T]], jobs: int | None = None, *, fresh: bool = False) -> T:
     async def main() -> T:
-        async with Engine(jobs) as engine:
+        async with Engine(jobs, fresh=fresh) as engine:
             return await work(engine)
 
     return interruptible(main)
@@ -72,7 +72,7 @@ def work_on(
         async with showing(style, lambda: list(live(style)) or progress_lines(progress, engine, style)):
             return await run_problems(engine, workspace, names, options, work, progress)
 
-    return with_engine(run, jobs)
+    return with_engine(run, jobs, fresh=options.fresh)
 
 
 def conclude(

@@ -46,7 +46,10 @@ def show(
         streams = seen.streams
         for stream, blob in streams.items():
             line = seen.judgement.line if stream in ("answer", "output") else 0
-            windows[stream] = window(store, blob, line, 40 if stream == "exchange" else 15)
+            if stream == "message":  # it is shown whole
+                windows[stream] = window(store, blob, length=blob.size, width=blob.size)
+            else:
+                windows[stream] = window(store, blob, line, 40 if stream == "exchange" else 15)
 
         async def save(folder: Path) -> None:
             folder.mkdir()

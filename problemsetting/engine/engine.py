@@ -1,14 +1,16 @@
 """`Engine.run(step)`: the cached outcome if there is one, else one run on a free core."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from enum import Enum, auto
 from typing import Any, Self, TypeVar
 
 from problemsetting import text
 from problemsetting.engine.entries import Entries
 from problemsetting.engine.folder import CacheFolder, default_location
+from problemsetting.engine.observations import Observations
 from problemsetting.engine.runner import Runner, sized
 from problemsetting.engine.slots import Slots, Urgency
 from problemsetting.engine.step import Blob, Outcome, Step, digest_of, small_blob
@@ -25,15 +27,29 @@ class Caching(Enum):
     CACHED = auto()
     AFRESH = auto()  # the step really runs, and its outcome is not remembered
     IN_MEMORY = auto()  # the same, and what it prints stays out of the store too: for the many runs of a search
+    FORGET = auto()  # the step is only looked up, and is marked to be run again by the next command
+
+
+class NotCachedError(Exception):
+    """A step that was to be forgotten is not in the cache."""
+
+
+async def forgetting(job: Awaitable[object]) -> None:
+    """Go through some work again with `Caching.FORGET`, as far as its steps are in the cache."""
+    with suppress(NotCachedError):
+        await job
 
 
 class Engine:
     """Use it as an async context manager. Nothing that is cached makes its caller suspend."""
 
-    def __init__(self, jobs: int | None = None, launchers: Launchers | None = None) -> None:
-        """`launchers` lets one engine after another use the same workers."""
+    def __init__(self, jobs: int | None = None, launchers: Launchers | None = None, *, fresh: bool = False) -> None:
+        """`launchers` lets one engine after another use the same workers. A `fresh` one uses no earlier result."""
         self.folder = CacheFolder(default_location())
-        self.entries = Entries(self.folder)
+        self.entries = Entries(self.folder, fresh=fresh)
+        self.observations = Observations(self.entries)
+        self.is_fresh = fresh
+        self._to_forget: set[str] = set()
         self.store = Store(self.folder)
         self.slots = Slots(jobs) if jobs else Slots(core_count(), spare=1)
         self.lanes = self.slots.count + 1  # one more has the next step ready when a slot frees
@@ -50,14 +66,16 @@ class Engine:
     async def __aexit__(self, *_: object) -> None:
         self.store.closed = True
         self._own_launchers.close()
+        for key in self._to_forget:
+            self.entries.delete(key)
         self.entries.close()
         self.folder.close()
 
     def known(self, step: Step, key: str | None = None) -> Outcome | None:
-        fields = self.entries.get(key or step.key())
-        if fields is None:
+        row = self.entries.get(key or step.key())
+        if row is None or (read := self.observations.unchanged(row[1])) is None:
             return None
-        outcome = Outcome.from_json(fields)
+        outcome = Outcome.from_json(row[0], read)
         return outcome if outcome.holds_under(step.limits) and all(map(self.store.has, outcome.blobs())) else None
 
     async def run(
@@ -68,8 +86,17 @@ class Engine:
         *,
         caching: Caching = Caching.CACHED,
         worth_keeping: Callable[[Outcome], bool] | None = None,
+        reports: Callable[[Outcome], Iterable[str]] | None = None,
     ) -> Outcome:
-        """Raises OSError when the machine is at fault. Such a run, or a cancelled one, is never cached."""
+        """Raises OSError when the machine is at fault. Such a run, or a cancelled one, is never cached.
+
+        `reports` gives the paths that the program says it has read, as a compiler can.
+        """
+        if caching is Caching.FORGET:
+            self.forget(step)
+            if outcome := self.known(step):
+                return outcome
+            raise NotCachedError
         if caching is not Caching.CACHED:
             return await self._run(step, label, urgency, in_memory=caching is Caching.IN_MEMORY)
         key = step.key()
@@ -80,14 +107,27 @@ class Engine:
             return outcome
         self._in_flight[key] = asyncio.Event()
         try:
+            started_ns = time.time_ns()
             outcome = await self._run(step, label, urgency)
-            if not killed_by_outsider(outcome.ending, outcome.code) and (
-                worth_keeping is None or worth_keeping(outcome)
-            ):
-                self.entries.put(key, outcome.to_json())
+            if reports:
+                outcome = outcome._replace(read=(*outcome.read, *reports(outcome)))
+            observed = self.observations.record(outcome.read, started_ns)
+            is_telling = not killed_by_outsider(outcome.ending, outcome.code)
+            if observed is not None and is_telling and (worth_keeping is None or worth_keeping(outcome)):
+                self.entries.put(key, [outcome.to_json(), observed])
             return outcome
         finally:
             self._in_flight.pop(key).set()
+
+    def forget(self, step: Step) -> None:
+        """This run goes on using the step's outcome, but the next command runs the step again."""
+        self._to_forget.add(step.key())
+
+    async def probe(self, step: Step) -> Outcome:
+        """Put a quick question to a tool whose answer cannot be cached. It does not count as a step."""
+        outcome = await self._run(step, "probe", Urgency.NEEDED_BUILD)
+        self.ran -= 1
+        return outcome
 
     async def _run(self, step: Step, label: str, urgency: Urgency, *, in_memory: bool = False) -> Outcome:
         async with self._slot(label, Urgency.ALONE if step.alone else urgency) as slot:

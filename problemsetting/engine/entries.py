@@ -25,13 +25,18 @@ _UNAVAILABLE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "
 
 
 class Entries:
-    def __init__(self, folder: CacheFolder) -> None:
+    """A `fresh` one gives only what was put into it in this run."""
+
+    def __init__(self, folder: CacheFolder, *, fresh: bool = False) -> None:
         self._folder = folder
+        self._put_now: set[str] | None = set() if fresh else None
         # Another bon may mean something else by the same key, so each keeps its own entries.
         self._path = folder.steps / f"{code_fingerprint()[:12]}.sqlite"
         self._database: sqlite3.Connection | None = None
 
     def get(self, key: str) -> Any:
+        if self._put_now is not None and key not in self._put_now:
+            return None
         row = self._execute("SELECT checksum, CAST(body AS BLOB) FROM entries WHERE key = ?", key)
         return json.loads(row[1]) if row and row[0] == _checksum(key, row[1] or b"") else None
 
@@ -39,6 +44,11 @@ class Entries:
         body = json.dumps(value, separators=(",", ":")).encode()
         self._execute("REPLACE INTO entries VALUES (?, ?, ?)", key, _checksum(key, body), body)
         self._folder.added_bytes += len(body) + 2 * len(key)
+        if self._put_now is not None:
+            self._put_now.add(key)
+
+    def delete(self, key: str) -> None:
+        self._execute("DELETE FROM entries WHERE key = ?", key)
 
     def remember(self, parts: tuple[object, ...], compute: Callable[[], T]) -> T:
         """The result of a pure function of `parts`. It must survive a trip through JSON unchanged."""

@@ -16,13 +16,13 @@ from problemsetting.process.command import SMALL_BYTES
 _SECOND_NS = 10**9
 
 
-def _signature(status: os.stat_result) -> list[int]:
+def signature(status: os.stat_result) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
 def signature_of(path: str) -> list[int] | None:
     try:
-        return _signature(os.stat(path))
+        return signature(os.stat(path))
     except OSError:
         return None
 
@@ -31,10 +31,16 @@ def _has_coarse_clock(status: os.stat_result) -> bool:
     return status.st_mtime_ns % _SECOND_NS == 0
 
 
+def may_have_changed_since(status: os.stat_result, start_ns: int, end_ns: int) -> bool:
+    """A file's times are only as fine as a clock tick, so a change just before the start may really be after it."""
+    margin_ns = 2 * _SECOND_NS if _has_coarse_clock(status) else _SECOND_NS // 40
+    return any(start_ns - margin_ns <= each <= end_ns + margin_ns for each in (status.st_mtime_ns, status.st_ctime_ns))
+
+
 def _is_settled(status: os.stat_result) -> bool:
     """A file changed a moment ago can change again within the same clock tick, unseen."""
-    margin_ns = 2 * _SECOND_NS if _has_coarse_clock(status) else _SECOND_NS // 40
-    return time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > margin_ns
+    now_ns = time.time_ns()
+    return max(status.st_mtime_ns, status.st_ctime_ns) < now_ns and not may_have_changed_since(status, now_ns, now_ns)
 
 
 class FileIndex:
@@ -58,9 +64,8 @@ class FileIndex:
         except FileNotFoundError:
             self._changed |= self._known.pop(path, None) is not None
             return None
-        signature = _signature(status)
         known = self._known.get(path)
-        if known and known[1:] == signature:
+        if known and known[1:] == signature(status):
             return str(known[0])
         if status.st_size > MAX_TEST_BYTES:
             message = f"the file is larger than the limit of {MAX_TEST_BYTES >> 30} GiB"
@@ -81,7 +86,7 @@ class FileIndex:
 
     def wrote(self, path: str, digest: str) -> None:
         status = os.stat(path)
-        self._own_writes[os.path.normpath(path)] = _signature(status)
+        self._own_writes[os.path.normpath(path)] = signature(status)
         if not _has_coarse_clock(status):
             self._note(path, digest, status)
 
@@ -95,5 +100,5 @@ class FileIndex:
             self._changed = False
 
     def _note(self, path: str, digest: str, status: os.stat_result) -> None:
-        self._known[path] = [digest, *_signature(status)]
+        self._known[path] = [digest, *signature(status)]
         self._changed = True

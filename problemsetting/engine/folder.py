@@ -12,6 +12,7 @@ from problemsetting.diagnostics import BonError
 from problemsetting.process import files
 from problemsetting.process.command import MIB
 from problemsetting.process.locks import FolderLock
+from problemsetting.text import shorten
 
 _DEFAULT_LIMIT_MIB = 8192
 _TOUCH_AFTER_SECONDS = 3600
@@ -19,7 +20,7 @@ _TOUCH_AFTER_SECONDS = 3600
 
 def default_location() -> Path:
     if chosen := os.environ.get("BON_CACHE_DIR"):
-        return Path(chosen).expanduser().absolute()
+        return Path(os.path.expanduser(chosen)).absolute()
     import platformdirs
 
     return platformdirs.user_cache_path("bon", appauthor=False)
@@ -27,8 +28,8 @@ def default_location() -> Path:
 
 def size_limit_bytes() -> int:
     text = os.environ.get("BON_CACHE_LIMIT_MIB") or str(_DEFAULT_LIMIT_MIB)
-    if not text.isdecimal():
-        raise BonError("bad-environment", f"BON_CACHE_LIMIT_MIB must be a whole number, not {text!r}")
+    if not text.isdecimal() or len(text) > 12:
+        raise BonError("bad-environment", f"BON_CACHE_LIMIT_MIB must be a whole number of MiB, not {shorten(text, 30)}")
     return int(text) * MIB
 
 
@@ -91,7 +92,7 @@ class CacheFolder:
     def without_scratch_paths(self, message: bytes) -> bytes:
         """A stack trace names a program's copy in a scratch folder. This leaves just the file's name."""
         prefix = os.fsencode(self._scratch or "")
-        return re.sub(re.escape(prefix) + rb"[/\\]\d+[/\\]", b"", message) if prefix and prefix in message else message
+        return re.sub(re.escape(prefix) + rb"[/\\]\d+[/\\]?", b"", message) if prefix and prefix in message else message
 
     def publish(self, temporary: str, target: str, size: int) -> None:
         try:

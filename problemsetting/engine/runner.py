@@ -5,12 +5,24 @@ import errno
 import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from problemsetting.engine.folder import CacheFolder
-from problemsetting.engine.step import CACHE_FOLDER, PROGRAM_FOLDER, Blob, Executable, Outcome, Step, small_blob
+from problemsetting.engine.sighting import sort_sightings
+from problemsetting.engine.step import (
+    CACHE_FOLDER,
+    PROGRAM_FOLDER,
+    Blob,
+    Executable,
+    Outcome,
+    Step,
+    Surroundings,
+    small_blob,
+)
 from problemsetting.engine.store import Store
+from problemsetting.process import observing
 from problemsetting.process.command import Command, Ended, Ending
 from problemsetting.process.files import make_runnable
 from problemsetting.process.launcher import Launcher, Launchers
@@ -39,6 +51,7 @@ class Runner:
         self._working_folders: dict[tuple[int, str], Path] = {}
         self._installed: dict[str, tuple[tuple[str, ...], dict[str, str], Path]] = {}
         self._full_disk: OSError | None = None
+        self._standing_decoys: dict[Path, tuple[str, ...]] = {}  # by working folder, while none has been touched
 
     async def run(self, steps: Sequence[Step], slot: int, *, in_memory: bool) -> list[Outcome]:
         """Runs the first step, and as many of the others as can share its trip to the worker."""
@@ -56,34 +69,39 @@ class Runner:
         return outcomes
 
     async def _run(self, steps: Sequence[Step], slot: int, launcher: Launcher, in_memory: bool) -> list[Outcome]:
-        step, scratch = steps[0], self._working_folder(slot, "command")
+        step = steps[0]
+        scratch = self._working_folder(slot, "generator" if step.surroundings else "command", step)
         commands = [await self._prepare(step, scratch)]
         if step.partner:
-            partner = await self._prepare(step.partner, self._working_folder(slot, "partner"))
+            partner = await self._prepare(step.partner, self._working_folder(slot, "partner", step.partner))
             ended, partner_ended = await launcher.converse(commands[0], partner, step.accepting)
             outcome = await self._collect(step, scratch, ended, in_memory)
-            return [
-                outcome._replace(partner=await self._collect(step.partner, partner.scratch, partner_ended, in_memory))
-            ]
+            of_partner = await self._collect(step.partner, partner.scratch, partner_ended, in_memory)
+            return [outcome._replace(partner=of_partner, read=outcome.read + of_partner.read)]
         for other in steps[1:]:
             # A worker is kept lean, so it is sent only small inputs, and not too many of those.
             if step.files or other.files or other.stdin.data is None or other.stdin.size > _BATCH_BYTES // len(steps):
                 break
             commands.append(
-                await self._prepare(other, scratch)
-                if other.args != step.args
-                else commands[0]._replace(stdin=other.stdin.data)
+                commands[0]._replace(
+                    argv=(*commands[0].argv[: len(commands[0].argv) - len(step.args)], *other.args),
+                    stdin=other.stdin.data,
+                )
             )
         endings = await launcher.run(commands)
         return [
             await self._collect(each, scratch, ended, in_memory) for each, ended in zip(steps, endings, strict=False)
         ]
 
-    def _working_folder(self, slot: int, role: str) -> Path:
+    def _working_folder(self, slot: int, role: str, step: Step) -> Path:
+        """An empty folder, but for any decoys that this step needs as the last one left them."""
         folder = self._working_folders.get((slot, role))
         if folder:
+            decoys = step.surroundings.decoys if step.surroundings else ()
+            if self._standing_decoys.get(folder) != decoys:
+                self._standing_decoys.pop(folder, None)
             try:
-                for name in os.listdir(folder):
+                for name in set(os.listdir(folder)).difference(self._standing_decoys.get(folder, ())):
                     os.unlink(f"{folder}/{name}")
                 return folder
             except OSError:  # the last run left a folder, or something worse
@@ -96,6 +114,10 @@ class Runner:
         argv, env, home = self._install(step.executable)
         if step.files:
             await sized(sum(blob.size for blob in step.files.values()), lambda: self._lay_out(step.files, cwd))
+        if step.surroundings:
+            self._surround(step.surroundings, cwd)
+        if step.executable.logs_files:
+            env = env | {observing.LOG_VARIABLE: f"{cwd}.seen"}
         stdin: bytes | Path | None = step.stdin.data
         # A confined program gets a copy, since it could open its stdin again for writing.
         if step.executable.confined if stdin is None else step.stdin.size > _BATCH_BYTES:
@@ -108,6 +130,36 @@ class Runner:
             tool = installation_of(argv[0]) if step.executable.tool else []
             argv = confined(argv, runs_in, [home, self._folder.precompiled, *tool, *step.executable.readable])
         return Command(argv, env | {"TMPDIR": str(cwd)}, cwd, stdin, step.limits, runs_in)
+
+    @cached_property
+    def _decoys_work(self) -> bool:
+        return observing.decoys_work(self._folder.temporary_path())
+
+    def _surround(self, surroundings: Surroundings, cwd: Path) -> None:
+        for name in surroundings.folders:
+            if name != ".":
+                (cwd / name).mkdir(parents=True, exist_ok=True)
+        if self._decoys_work:
+            if cwd not in self._standing_decoys:
+                observing.lay_decoys(cwd, surroundings.decoys)
+            observing.watch_for_listing(cwd, surroundings.folders)
+
+    def _sightings(self, step: Step, cwd: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """What a run missed, and what it read."""
+        executable = step.executable
+        read: list[str] = []
+        missed: list[str] = []
+        if executable.logs_files:
+            home = self._installed[executable.key][2]
+            read, missed = sort_sightings(observing.take_log(f"{cwd}.seen"), cwd, home, step.files)
+        if step.surroundings and self._decoys_work:
+            followed = observing.touched(cwd, step.surroundings.decoys)
+            missed += [*followed, *(f"{name}/" for name in observing.touched(cwd, step.surroundings.folders))]
+            self._standing_decoys.pop(cwd, None)
+            if not followed:
+                self._standing_decoys[cwd] = step.surroundings.decoys
+        # Only a generator is ever given what it has missed.
+        return tuple(missed) if step.surroundings else (), (*read, *executable.watched)
 
     def _install(self, executable: Executable) -> tuple[tuple[str, ...], dict[str, str], Path]:
         """Lay out a program's own files, once for all its runs."""
@@ -130,6 +182,7 @@ class Runner:
             self._store.copy_to(blob, folder / name)
 
     async def _collect(self, step: Step, cwd: Path, ended: Ended, in_memory: bool) -> Outcome:
+        missed, read = self._sightings(step, cwd)
         stdout = (
             small_blob(ended.stdout) if isinstance(ended.stdout, bytes) else await self._take(ended.stdout, in_memory)
         )
@@ -151,6 +204,8 @@ class Runner:
             files,
             limit_ms.get(ended.ending, 0),
             ended.ended_first,
+            missed=missed,
+            read=read,
         )
 
     async def _take(self, path: Path, in_memory: bool) -> Blob:

@@ -57,11 +57,21 @@ class Executable:
     cwd: Path | None = None  # for a user's own command, which is never cached. Else it runs in a scratch folder
     confined: bool = False  # a model wrote it
     readable: tuple[Path, ...] = ()  # what else it may see, if it is confined
+    watched: tuple[str, ...] = ()  # paths on this machine that it may read, where that cannot be observed
+    logs_files: bool = False  # it is a Python program, which tells what it reads
 
     @cached_property
     def key(self) -> str:
         command = self.command[1:] if self.tool else self.command
-        return digest_of(self.tool, command, digests(self.files), sorted(self.env.items()), self.confined)
+        return digest_of(self.tool, command, digests(self.files), sorted(self.env.items()), self.confined, self.watched)
+
+
+class Surroundings(NamedTuple):
+    """What a step's working folder would hold besides its files, if the program were run by hand."""
+
+    folders: tuple[str, ...]  # these are made, and a listing of one is noticed
+    decoys: tuple[str, ...]  # these are not there, but an attempt to use one is noticed
+    listings: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the part of all this that the outcome may depend on
 
 
 @dataclass(slots=True)  # not frozen only because that makes one five times as dear to create
@@ -75,6 +85,7 @@ class Step:
     alone: bool = False  # run while nothing else does, to measure its time well
     partner: "Step | None" = None  # an interactor: its stdout is this step's stdin, and the reverse
     accepting: tuple[int, ...] = ()  # if the partner exits with any other code, this step is stopped
+    surroundings: Surroundings | None = None
 
     def key(self) -> str:
         """Time limits are left out: an Outcome says which ones it is good for."""
@@ -86,6 +97,7 @@ class Step:
             digests(self.files),
             self.keep,
             self.alone,
+            self.surroundings and self.surroundings.listings,
             (limits.memory_mib, limits.stack_mib, limits.output_bytes),
             self.partner and (self.partner.key(), self.partner.limits.cpu_ms, self.accepting),
         )
@@ -103,6 +115,9 @@ class Outcome(NamedTuple):
     limit_ms: int = 0  # the time limit that killed it
     ended_first: bool = False  # of a partner: it ended without having seen the end of its input
     partner: "Outcome | None" = None
+    # What it looked for and may have lacked, from its working folder or from PROGRAM_FOLDER. A listing ends with "/".
+    missed: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()  # the paths on this machine that it depends on
 
     @property
     def succeeded(self) -> bool:
@@ -131,11 +146,14 @@ class Outcome(NamedTuple):
     def to_json(self) -> list[Any]:
         files = {name: blob.to_json() for name, blob in self.files.items()}
         streams = self.stdout.to_json(), self.stderr.decode("latin-1")
-        return [*self[:5], *streams, files, self.limit_ms, self.ended_first, self.partner and self.partner.to_json()]
+        partner = self.partner and self.partner.to_json()
+        return [*self[:5], *streams, files, self.limit_ms, self.ended_first, partner, self.missed]
 
     @staticmethod
-    def from_json(fields: list[Any]) -> "Outcome":
-        ending, code, cpu_ms, wall_ms, memory_kib, stdout, stderr, files, limit_ms, ended_first, partner = fields
+    def from_json(fields: list[Any], read: tuple[str, ...] = ()) -> "Outcome":
+        ending, code, cpu_ms, wall_ms, memory_kib, stdout, stderr, files, limit_ms, ended_first, partner, missed = (
+            fields
+        )
         return Outcome(
             Ending(ending),
             code,
@@ -148,4 +166,6 @@ class Outcome(NamedTuple):
             limit_ms,
             ended_first,
             partner and Outcome.from_json(partner),
+            tuple(missed),
+            read,
         )

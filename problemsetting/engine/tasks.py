@@ -50,12 +50,12 @@ class Feed(Generic[T]):
     """Items that arrive over time, for any number of consumers to work through as they come."""
 
     def __init__(self) -> None:
-        self._items: list[T] = []
+        self.items: list[T] = []
         self._closed = False
         self._changed = asyncio.Event()
 
     def add(self, item: T) -> None:
-        self._items.append(item)
+        self.items.append(item)
         self._changed.set()
 
     def close(self) -> None:
@@ -67,10 +67,10 @@ class Feed(Generic[T]):
 
         async def lane() -> None:
             nonlocal taken
-            while taken < len(self._items) or not self._closed:
-                if taken < len(self._items):
+            while taken < len(self.items) or not self._closed:
+                if taken < len(self.items):
                     taken += 1
-                    await work(self._items[taken - 1])
+                    await work(self.items[taken - 1])
                 else:
                     self._changed.clear()
                     await self._changed.wait()

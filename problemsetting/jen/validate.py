@@ -6,9 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from problemsetting.jen.block_builder import remember_last_row
-from problemsetting.jen.constraints import column_bounds, faults
+from problemsetting.jen.constraints import column_bounds, faults, sum_limit
 from problemsetting.jen.errors import ImpossibleError
 from problemsetting.jen.expression import Number
+from problemsetting.jen.ranges import is_near, overall_range
 from problemsetting.jen.render import row_patterns, table_text
 from problemsetting.jen.shape import Block, Format, Gap, Group, Variable
 
@@ -25,7 +26,9 @@ class InvalidError(Exception):
 
 @dataclass
 class Reached:
-    low: str  # "?" if it depends on other values
+    """The ends of a variable's range over all inputs, and whether this input goes to each."""
+
+    low: str  # "?" if it is unknown; empty for a sum, which has no minimum
     high: str
     at_min: bool = False
     at_max: bool = False
@@ -33,7 +36,7 @@ class Reached:
 
 def validate(format: Format, text: str) -> dict[str, Reached]:
     """Validate a clean text, and return the bounds that each variable reaches. Raises InvalidError."""
-    reader = _InputReader(text)
+    reader = _InputReader(format, text)
     try:
         reader.group(format.root)
     except ImpossibleError as error:
@@ -43,8 +46,9 @@ def validate(format: Format, text: str) -> dict[str, Reached]:
 
 
 class _InputReader:
-    def __init__(self, text: str) -> None:
-        self._text, self.at = text, 0
+    def __init__(self, format: Format, text: str) -> None:
+        self._format, self._text, self.at = format, text, 0
+        self._overall: dict[Variable, tuple[int, int] | None] = {}
         self._gap = ""
         self._empty_at = -1  # where the latest empty string or one-line group was
         self._scope: dict[str, Number] = {}
@@ -93,6 +97,7 @@ class _InputReader:
         self.at += len(written)
         for place, variable in variables.items():
             self._note(variable, ends[place], *spans[place])
+        self._note_sums(group, block, self._scope)
         remember_last_row(group, block, self._scope)
         return True
 
@@ -122,6 +127,7 @@ class _InputReader:
         if fault := next(faults(group, block, before), None):
             row, cause = fault
             raise InvalidError(cause, starts[row] if starts else start)
+        self._note_sums(group, block, before)
 
     def _value(self, variable: Variable, ends: tuple[int, int], touches_next: bool) -> Any:
         (low, high), name, text = ends, variable.name, self._text
@@ -192,13 +198,26 @@ class _InputReader:
         return run
 
     def _note(self, variable: Variable, ends: tuple[int, int], least: Number, most: Number) -> None:
-        if variable.name not in self.reached:
-            pairs = zip((variable.low, variable.high), ends, strict=True)
-            low, high = ("?" if each.names else variable.bound_text(end) for each, end in pairs)
-            self.reached[variable.name] = Reached(low, high)
+        """Note the ends that a value reaches. To touch a dependent bound counts only near the furthest it can be."""
+        if variable not in self._overall:
+            overall = self._overall[variable] = overall_range(self._format, variable) if variable.names else ends
+            low, high = map(variable.bound_text, overall) if overall else ("?", "?")
+            self.reached.setdefault(variable.name, Reached(low, high))
         reached = self.reached[variable.name]
-        reached.at_min |= least <= ends[0]
-        reached.at_max |= most >= ends[1]
+        lowest, highest = self._overall[variable] or ends
+        if least <= ends[0] and not reached.at_min:
+            reached.at_min = least <= lowest or is_near(least, lowest, highest)
+        if most >= ends[1] and not reached.at_max:
+            reached.at_max = most >= highest or is_near(most, highest, lowest)
+
+    def _note_sums(self, group: Group, block: Block, scope: dict[str, Number]) -> None:
+        for place, variable in group.steady.items():
+            if (limit := sum_limit(variable, scope)) is not None and variable.total:
+                values = block.columns[place]
+                total = sum(map(len, values)) if variable.kind == "str" else sum(values)
+                high = "?" if variable.total.names else variable.bound_text(limit)
+                reached = self.reached.setdefault(f"sum of {variable.name}", Reached("", high, at_min=True))
+                reached.at_max |= total >= limit or is_near(total, limit, 0)
 
     def _at_line_start(self) -> bool:
         return self.at == 0 or self._text[self.at - 1] == "\n"

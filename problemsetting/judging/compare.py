@@ -142,11 +142,11 @@ def _first_mismatch(answer: Chunks, output: Chunks, mode: CompareMode, tolerance
 
 
 def _close(want: bytes, got: bytes, tolerance: Tolerance | None) -> bool:
-    """An answer is a real number if it has a point or an exponent."""
+    """A jury may print a real number as `276`, so only two tokens that are both integers are held to be equal."""
     if tolerance is None:
         return False
-    if not tolerance.on_integers and _INTEGER.fullmatch(want):
-        return b"." in got and got.rstrip(b"0") == want + b"."
+    if not tolerance.on_integers and _INTEGER.fullmatch(want) and _INTEGER.fullmatch(got):
+        return False
     if not (_NUMBER.fullmatch(want) and _NUMBER.fullmatch(got)) or math.isinf(size := abs(float(want))):
         return False
     rounding = 1e-15 * max(1.0, size)
@@ -219,9 +219,9 @@ def _hint(mismatch: Mismatch, answer: Chunks, output: Chunks, mode: CompareMode,
     sizes = [sum(len(chunk.translate(None, _WHITESPACE)) for chunk in chunks()) for chunks in (answer, output)]
     if sizes[0] == sizes[1] and _same_lines(answer, output):
         return 'Only the order of lines differs: compare = "lines-any-order" in problem.toml would accept it.'
-    if _INTEGER.fullmatch(want):
+    if _INTEGER.fullmatch(want) and _INTEGER.fullmatch(got):
         if tolerance and _close(want, got, tolerance._replace(on_integers=True)):
-            return "The tolerance applies only where the answer has a decimal point; absolute_tolerance, everywhere."
+            return "With tolerance, two integers must be equal. absolute_tolerance applies to integers too."
     elif tolerance is None and (error := _error(want, got)) <= 1e-4:
         return f"They differ by {error:.1e}: set tolerance in problem.toml if that is close enough."
     return ""

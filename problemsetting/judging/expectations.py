@@ -92,6 +92,13 @@ def conclude(
     return broken or Conclusion(None if any(each.met is None for each in found) else True)
 
 
+def wrong_besides(solution: Solution, suffix: Suffix | None, results: Mapping[TestId, Judgement]) -> list[TestId]:
+    """The wrong answers of a solution whose name says only that it is slow, takes memory or crashes."""
+    if suffix not in (Suffix.TLE, Suffix.MLE, Suffix.RE) or Verdict.WA in solution.gets:
+        return []
+    return [test for test, each in results.items() if each.verdict is Verdict.WA]
+
+
 def _never(verdicts: Mapping[TestId, Verdict], barred: frozenset[Verdict], promise: str) -> Conclusion:
     """Holds for the tests that were run: a filtered run can break it, and otherwise keeps it."""
     test = next((test for test, verdict in verdicts.items() if verdict in barred), None)

@@ -1,12 +1,12 @@
 """A Jen format in the role of a generator."""
 
 from problemsetting.engine.engine import Caching, Engine
-from problemsetting.engine.step import Blob, digest_of
+from problemsetting.engine.step import digest_of
 from problemsetting.jen.errors import FormatError
 from problemsetting.jen.file import FormatFile
 from problemsetting.jen.generate import generate
 from problemsetting.jen.render import render
-from problemsetting.judging.generator import CallError, Generator
+from problemsetting.judging.generator import CallError, Generator, Made
 from problemsetting.model.descriptor import Call
 from problemsetting.toolchain.roles import FormatSource
 
@@ -22,11 +22,11 @@ class FormatGenerator(Generator):
     async def prepare(self) -> None:
         """A format needs no building."""
 
-    async def make(self, call: Call, label: str, caching: Caching = Caching.CACHED) -> Blob:
+    async def make(self, call: Call, label: str, caching: Caching = Caching.CACHED) -> Made:
 
-        name = ("format", self.recipe(call)) if caching is Caching.CACHED else None
+        name = ("format", self.recipe(call)) if caching in (Caching.CACHED, Caching.FORGET) else None
         try:
-            return await self._engine.make(name, label, lambda: format_input(self.file, call))
+            return Made(await self._engine.make(name, label, lambda: format_input(self.file, call)), self.recipe(call))
         except FormatError as error:
             raise CallError("cannot make a test", excerpt=str(error), help=error.help) from None
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from problemsetting.engine.engine import Caching
 from problemsetting.engine.step import Blob
-from problemsetting.judging.generator import CallError, Generator, ProgramGenerator
+from problemsetting.judging.generator import CallError, Generator
+from problemsetting.judging.program_generator import ProgramGenerator
 from problemsetting.judging.test import Test
 from problemsetting.model.descriptor import Call
 from problemsetting.model.problem import Problem
@@ -47,7 +48,7 @@ class Generators:
         """Raises CallError, or BonError for a generator that is missing or does not compile."""
         if call.entry.generator is None:
             return await self._engine.clean(self.literal(call))
-        return await self.open(call.entry.generator).make(call, label, caching)
+        return (await self.open(call.entry.generator).make(call, label, caching)).bytes
 
     async def unrepeatable(self, tests: Sequence[Test], *, wait_for_clock: bool = True) -> list[Test]:
         """The tests whose calls make other bytes when they are run again.

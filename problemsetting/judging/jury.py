@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from problemsetting.diagnostics import BonError
-from problemsetting.engine.engine import Caching
+from problemsetting.engine.engine import Caching, forgetting
 from problemsetting.engine.slots import Urgency
 from problemsetting.engine.step import Blob, Outcome
 from problemsetting.engine.tasks import together
@@ -20,15 +20,20 @@ from problemsetting.judging.verdicts import (
     Judgement,
     Verdict,
     is_near_limit,
+    is_too_slow,
     unbuilt_judge,
     with_overrun,
 )
-from problemsetting.process.command import MIB, Ending, Limits
+from problemsetting.process.command import MIB, Limits
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import Roles, Solution, Suffix
 from problemsetting.toolchain.toolbox import Toolbox
 from problemsetting.toolchain.tuning import SOLUTION, Variant
+
+
+class TooSlowError(Exception):
+    """Raised from one of a solution's runs that timed out, to cancel the others. They would likely take as long."""
 
 
 class Answered(NamedTuple):
@@ -127,6 +132,10 @@ class Jury:
         outcomes = await self._run_batch(built, tests, limits)
         return [await self._concluded(built, test, each, limits) for test, each in zip(tests, outcomes, strict=False)]
 
+    async def forget(self, built: Built, test: Test, limit_ms: int) -> None:
+        """Have the next command run a solution on a test again, with the checker: this result fails the run."""
+        await forgetting(self.with_caching(Caching.FORGET).judge(built, test, limit_ms, must_pass=True))
+
     def second_opinions(self, set_name: str | None = None) -> list[Solution]:
         """The solutions, other than the main one, that must never answer wrongly in a set, or in any set."""
         return [each for each in self.roles.solutions if each is not self.roles.main and is_correct_on(each, set_name)]
@@ -174,7 +183,7 @@ class Jury:
         """A run whose time can be trusted: where noise could have decided the verdict, it is made again, alone."""
         generous = with_overrun(limits)
         outcome = await self.run(built, test, generous, urgency)
-        if is_near_limit(outcome, limits) or (must_pass and outcome.ending is Ending.CPU_LIMIT):
+        if is_near_limit(outcome, limits) or (must_pass and is_too_slow(outcome, limits)):
             again = await self.run(built, test, generous, Urgency.ALONE)
             # Noise only ever adds time.
             return min(outcome, again, key=lambda each: (each.timed_out, each.cpu_ms))
@@ -211,15 +220,16 @@ class Jury:
             return []
         limits = self.limits(built, UNTIMED_MS)
         timings: dict[Test, Timing] = {}
-        hung = False
 
         async def measure(test: Test) -> None:
-            nonlocal hung
-            if not hung:
-                outcome = await self.run(built, test, limits)
-                hung |= outcome.timed_out or bool(outcome.partner and outcome.partner.timed_out)
-                if outcome.succeeded:
-                    timings[test] = Timing(outcome.cpu_ms, built, test)
+            outcome = await self._measure(built, test, limits, must_pass=True)
+            if is_too_slow(outcome, limits) or (outcome.partner and outcome.partner.timed_out):
+                raise TooSlowError
+            if outcome.succeeded:
+                timings[test] = Timing(outcome.cpu_ms, built, test)
 
-        await self.engine.each(tests, measure)
-        return [] if hung else [timings[test] for test in tests if test in timings]
+        try:
+            await self.engine.each(tests, measure)
+        except TooSlowError:
+            return []
+        return [timings[test] for test in tests if test in timings]

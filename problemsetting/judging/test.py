@@ -25,6 +25,10 @@ class Test:
     def size(self) -> int:
         return self.input.size
 
+    @property
+    def has_blank_answer(self) -> bool:
+        return self.answer is not None and self.answer.data is not None and not self.answer.data.strip()
+
     def with_answer(self, answer: Blob | None) -> "Test":
         return Test(self.id, self.input, answer, self.call)
 

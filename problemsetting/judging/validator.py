@@ -86,7 +86,9 @@ class ProgramValidator(Validator):
         outcome = await self._toolbox.engine.run(step, f"validate {label} with {self.name}", caching=caching)
         if outcome.exited_with(KATTIS_ACCEPTED):
             self.protocol = ValidatorProtocol.KATTIS
-        return self._read(outcome)
+        if isinstance(said := self._read(outcome), Broken):
+            self._toolbox.engine.forget(step)
+        return said
 
     def _read(self, outcome: Outcome) -> Validity:
         store = self._toolbox.engine.store

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
-from problemsetting.engine.engine import Caching
+from problemsetting.engine.engine import Caching, forgetting
 from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import Feed, together
 from problemsetting.judging.test import Test
@@ -102,6 +102,10 @@ class Validators:
         in_doubt = not are_all and not gave_up and validator.likely_kattis
         await self._settle_protocol(validator, _EXAMPLES_FOR_KATTIS if in_doubt else 0)
         return {test: validator.held_to_protocol(reply) for test, reply in said.items()}
+
+    async def forget(self, validator: Validator, test: Test) -> None:
+        """Have the next command ask a validator about a test again: what it said fails this run."""
+        await forgetting(validator.examine(test.input, test.id.set, str(test.id), Caching.FORGET))
 
     async def _settle_protocol(self, validator: Validator, most_examples: int) -> None:
         if self._examples and most_examples and validator.protocol is not ValidatorProtocol.KATTIS:

@@ -20,12 +20,13 @@ class Reach(NamedTuple):
     name: str
     at_min: bool
     at_max: bool
-    low: str  # the ends as the validator gave them; "?" where one varied
+    low: str  # the ends as the validator gave them; "?" where one varied, and empty where there is none
     high: str
 
     @property
     def ends(self) -> dict[str, bool]:
-        return {f"{self.name} min": self.at_min, f"{self.name} max": self.at_max}
+        largest = {f"{self.name} max": self.at_max}
+        return {f"{self.name} min": self.at_min, **largest} if self.low else largest
 
 
 class Valid(NamedTuple):

@@ -45,13 +45,14 @@ class Judgement(NamedTuple):
     machine_bound: bool = False  # a crash that another machine may not have: no stack left, or killed from outside
     output: Blob | None = None
     stderr: bytes = b""
+    message: str = ""  # all that the checker or interactor said
 
     @property
     def details(self) -> str:
         return f"{self.reason}\n{self.excerpt}".strip()
 
     def without_streams(self) -> "Judgement":
-        return self._replace(output=None, stderr=b"")
+        return self._replace(output=None, stderr=b"", message="")
 
 
 ACCEPTED = Judgement(Verdict.AC, score=1)
@@ -68,6 +69,10 @@ def is_near_limit(outcome: Outcome, limits: Limits) -> bool:
     if outcome.ending is Ending.WALL_LIMIT or outcome.wall_ms > limits.wall_ms:
         return 0.05 * outcome.wall_ms < outcome.cpu_ms < limits.cpu_ms
     return outcome.ending is not Ending.CPU_LIMIT and 0.9 <= outcome.cpu_ms / limits.cpu_ms <= OVERRUN
+
+
+def is_too_slow(outcome: Outcome, limits: Limits) -> bool:
+    return outcome.timed_out or outcome.cpu_ms > limits.cpu_ms or outcome.wall_ms > limits.wall_ms
 
 
 def run_failure(outcome: Outcome, limits: Limits, language: Language) -> Judgement | None:
@@ -111,12 +116,13 @@ def ruled(name: str, ruling: Ruling, outcome: Outcome, limits: Limits) -> Judgem
         reason = f"{name} {ruling.fault or describe_ending(outcome, limits)}"
         advice = "If it needs that long, raise judge_time_limit in problem.toml." if outcome.timed_out else ""
         shown = stderr_excerpt(outcome) or excerpt(ruling.message)
-        return Judgement(Verdict.JE, reason, shown, advice, hung=outcome.timed_out)
+        return Judgement(Verdict.JE, reason, shown, advice, hung=outcome.timed_out, message=ruling.message)
     if ruling.score == 1:
         return ACCEPTED
     earned = f"{ruling.score * 100:g}% of the score: " if ruling.score else ""
-    said = shorten(ruling.message.rpartition("\n")[2], 200) or f"{name} rejects it"
-    return Judgement(Verdict.WA, earned + said, score=ruling.score)
+    first_line, _, rest = ruling.message.partition("\n")
+    said = shorten(first_line.rstrip(), 200) or f"{name} rejects it"
+    return Judgement(Verdict.WA, earned + said, excerpt(rest, 4), score=ruling.score, message=ruling.message)
 
 
 def dialogue_verdict(solution: Judgement | None, interactor: Judgement, *, interactor_ended_first: bool) -> Judgement:

@@ -75,9 +75,12 @@ class Traits:
     c_family: bool = False
     is_python: bool = False
     named_after_class: bool = False  # the compiler wants each file to have its public class's name
+    judge_flags: tuple[str, ...] = ()  # what Codeforces adds to the command that runs a solution
+    reports_with: tuple[str, ...] = ()  # flags that make the built-in command write down what it has read
     own_faults: tuple[str, ...] = ()  # uncaught exceptions that come of a bug or of the machine, not of a bad input
 
 
+DEPFILE = "bon-read.d"
 _PYTHON_FAULTS = (
     *("NameError", "UnboundLocalError", "ImportError", "ModuleNotFoundError", "SyntaxError", "IndentationError"),
     *("FileNotFoundError", "PermissionError", "RecursionError", "ZeroDivisionError"),
@@ -109,9 +112,14 @@ _TRAITS: Mapping[str, Traits] = {
         version_flag="-version",
         how_to_install="Install a JDK (Debian, Ubuntu: apt install default-jdk; macOS: brew install openjdk).",
         named_after_class=True,
+        judge_flags=("-DONLINE_JUDGE=true",),
         own_faults=tuple(f'Exception in thread "main" java.lang.{name}' for name in _JAVA_FAULTS),
     ),
-    "rust": Traits(("rustc",), how_to_install="Install Rust with rustup (Debian, Ubuntu: apt install rustc)."),
+    "rust": Traits(
+        ("rustc",),
+        how_to_install="Install Rust with rustup (Debian, Ubuntu: apt install rustc).",
+        reports_with=(f"--emit=link,dep-info={DEPFILE}",),
+    ),
     "checktestdata": Traits((sys.executable,)),
 }
 _UNKNOWN = Traits()

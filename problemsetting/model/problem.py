@@ -60,6 +60,9 @@ class Problem:
     def listed_generators(self) -> list[str]:
         return list(self.descriptor.generators()) if self.descriptor else []
 
+    def entries_of(self, set_name: str) -> list[Entry]:
+        return self.descriptor.sets.get(set_name, []) if self.descriptor else []
+
     def place_of(self, test: TestId, call: Call | None) -> Place:
         """Where a test comes from: its line of the descriptor, or else its hand-made file."""
         if call and self.descriptor and not call.entry.premade:

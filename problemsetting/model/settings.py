@@ -11,6 +11,7 @@ Protocol = Literal["testlib", "kattis"]
 IgnorableCode = Literal[
     # Of the stages
     "backed-up", "differs-from-descriptor", "duplicate-test", "empty-test", "generator-uses-rand", "nothing-to-debug",
+    "also-wrong", "empty-answers", "main-changed", "not-run", "older-standard",
     "small-stack", "stale-answer", "test-changed", "test-holds-nul", "test-not-clean", "unknown-language",
     # Of a stress test
     "little-compared",
@@ -19,7 +20,7 @@ IgnorableCode = Literal[
     # Of the audit
     "bound-not-reached", "checker-rejects-answer", "fragile-checker", "generator-not-repeatable", "lax-checker",
     "lax-input-check", "no-input-check", "no-samples", "not-sanitized", "sanitizer", "seed-ignored", "single-killer",
-    "thin-time-margin", "unused-generator",
+    "thin-time-margin", "unused-generator", "empty-answer", "flaky-solution", "generator-differs-by-hand",
 ]  # fmt: skip
 
 
@@ -60,7 +61,9 @@ class Settings(Table):
     output_limit: int = setting(256, "MiB that a solution may print.", ge=1, le=2048)
     main: str | None = setting(None, "The solution that writes the answers. Absent: the first -ac.")
     compare: CompareMode = setting("tokens", "How an output is compared with the answer.")
-    tolerance: float | None = setting(None, "Absolute or relative error allowed on real numbers.", ge=0)
+    tolerance: float | None = setting(
+        None, "Absolute or relative error allowed unless both numbers are integers.", ge=0
+    )
     absolute_tolerance: float | None = setting(None, "Absolute error allowed on every number, integers too.", ge=0)
     relative_tolerance: float | None = setting(None, "Relative error allowed on every number, integers too.", ge=0)
     judge_protocol: Protocol = setting("testlib", "How the programs in judge/ are called.")
@@ -70,6 +73,7 @@ class Settings(Table):
     answer_extension: Literal[".sol", ".out"] = setting(".sol", "The ending of the answers that bon writes.")
     tool_time_limit: float = setting(30, "Seconds for a generator or a validator.", ge=0.1, le=86400)
     tool_memory_limit: int = setting(4096, "MiB for a generator, validator, checker or interactor.", ge=64, le=1 << 20)
+    data: tuple[str, ...] = setting((), "More files that generators open: patterns, from the problem's folder.")
     ignore: tuple[IgnorableCode, ...] = setting((), "Codes of warnings and audit findings to switch off.")
     sets: dict[str, SetSettings] = setting({}, "Points and constraints, by set.")
     solutions: dict[str, SolutionSettings] = setting({}, "Expectations, by file name.")

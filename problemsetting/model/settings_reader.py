@@ -42,6 +42,14 @@ def read_table(text: str, label: str) -> dict[str, Any]:
             raise fault(path, f"{path[-1]} cannot be split into words: {str(error).lower()}") from None
         if any("\0" in word for word in words):
             raise fault(path, f"{path[-1]} holds a NUL character")
+        if path[-1] in ("compiler", "compile", "run") and value and not "".join(words[:1]).strip():
+            raise fault(path, f"{path[-1]} is blank", "Name a command, or remove the setting.")
+    for pattern in table.get("data", ()):
+        if "\0" in pattern or not pattern.strip():
+            raise fault(["data"], "a pattern in data is blank, or holds a NUL character")
+    for name, row in table.get("languages", {}).items():
+        if not all(ending.strip() for ending in row.get("extensions", ())):
+            raise fault(["languages", name, "extensions"], "an extension is blank", 'Write it like ".go".')
     return table
 
 

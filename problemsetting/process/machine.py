@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 
 IS_WINDOWS, IS_MACOS, IS_LINUX = (sys.platform == name for name in ("win32", "darwin", "linux"))
 # Programs get only these of the user's variables, so no API key reaches one.
@@ -21,6 +22,7 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
+@cache
 def stack_ceiling_mib() -> int | None:
     """The largest stack that a program can be given, where the user could raise that."""
     if sys.platform == "linux":

@@ -7,8 +7,8 @@ from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
 from problemsetting.jen.file import FormatFile
 from problemsetting.judging.format_generator import FormatGenerator
-from problemsetting.judging.generator import ProgramGenerator
 from problemsetting.judging.generators import Generators
+from problemsetting.judging.program_generator import ProgramGenerator
 from problemsetting.model.descriptor import Entry
 from problemsetting.model.languages import split_words
 from problemsetting.model.problem import Problem

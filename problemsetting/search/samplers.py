@@ -6,15 +6,16 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from problemsetting.engine.engine import Engine
-from problemsetting.engine.step import small_blob
+from problemsetting.engine.engine import Caching, Engine
+from problemsetting.engine.step import Blob, small_blob
 from problemsetting.jen.draws import Draws
 from problemsetting.jen.file import FormatFile
 from problemsetting.jen.generate import SizeHints, generate
 from problemsetting.jen.render import render
 from problemsetting.jen.shape import Block
 from problemsetting.jen.shrink import smaller
-from problemsetting.judging.generator import CallError, ProgramGenerator
+from problemsetting.judging.generator import CallError
+from problemsetting.judging.program_generator import ProgramGenerator
 from problemsetting.model.descriptor import Call, Entry
 from problemsetting.process.command import MIB
 from problemsetting.search.candidates import Candidate, Drawn, Recipe
@@ -129,17 +130,24 @@ class ProgramSampler:
                 limits = replace(limits, cpu_ms=_GUESSED_CALL_MS, wall_ms=2 * _GUESSED_CALL_MS)
             steps.append(replace(step, limits=limits))
         made: list[Drawn] = []
+        label = f"generate with {self._template.generator}"
         while len(made) < len(steps):
-            for outcome in await self._engine.run_batch(
-                steps[len(made) :], f"generate with {self._template.generator}"
-            ):
+            outcomes = await self._engine.run_batch(steps[len(made) :], label)
+            for outcome in outcomes:
+                at = len(made)
                 try:
-                    at = len(made)
-                    given = await self._generator.input_from(steps[at], outcome)
+                    # The runs of a batch share a folder, so what one of them missed may show only in the first.
+                    if self._generator.lacks(steps[at], outcome) or self._generator.lacks(steps[at], outcomes[0]):
+                        given = await self._make_with_its_data(calls[at], label)
+                    else:
+                        given = await self._generator.input_from(steps[at], outcome)
                     made.append(Candidate(given, "from a generator", calls[at], recipes[at]))
                 except CallError as error:
                     made.append(error)
         return made
+
+    async def _make_with_its_data(self, call: Call, label: str) -> Blob:
+        return (await self._generator.make(call, label, Caching.IN_MEMORY)).bytes
 
     def replay(self, found: Recipe, shrunk: Recipe) -> list[str]:
         entry = self._call(shrunk).entry

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from problemsetting import state
 from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.step import Blob
+from problemsetting.judging.jury import TooSlowError
 from problemsetting.judging.test import Test
 from problemsetting.judging.verdicts import Judgement, Verdict
 from problemsetting.model.names import TestId, first_and_others, name_tests
@@ -19,9 +21,7 @@ from problemsetting.testset.record import Row
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.roles import Roles, Solution, Suffix
 
-
-class _TooSlowError(Exception):
-    """The solution timed out. Its other runs would likely take as long, so they are cancelled."""
+_MAIN_TOPIC = "main-solution"
 
 
 def answering_solution(roles: Roles, options: Options, tests: Sequence[TestId]) -> Solution | None:
@@ -63,29 +63,38 @@ class AnswerStage:
         self._gave_up = False
         self._settled: dict[TestId, Test] = {}
         self._files: dict[TestId, str] = {}
+        self._solved: set[TestId] = set()
         self._written: set[TestId] = set()
         self._failures: dict[TestId, Judgement] = {}
         self._disputes: dict[TestId, Judgement] = {}
         self._unjudged: dict[TestId, Judgement] = {}
         self._restored: dict[TestId, str] = {}  # with the stand-in that wrote the answer before
 
-    async def run(self, built: BuiltProblem) -> BuiltProblem:
+    async def run(self, built: BuiltProblem, *, are_all: bool) -> BuiltProblem:
         jury = self._jury
         solution = answering_solution(jury.roles, self._options, built.selected)
         if solution:
             self._stand_in = "" if solution is jury.roles.main else solution.name
+            if not self._stand_in:
+                self._tell_of_new_main(solution)
             try:
                 await jury.task.prepare()
                 self._built = await jury.build(solution.program)
             except BonError as error:
                 self._sink.fail(error)
-        with suppress(_TooSlowError):
+        with suppress(TooSlowError):
             await jury.engine.each(self._options.in_working_order(built.tests), self._settle)
         if self._gave_up:
             await jury.engine.each([test for test in built.tests if test.id not in self._settled], self._settle)
+        tests = [self._settled[test.id] for test in built.tests]
+        if solution and self._printed_nothing(tests, are_all):
+            self._tell_of_silence(solution)
+            for test in built.tests:
+                await self._forget(test)
+            self._io.abandon_changes()
+            return replace(built, answered_by=solution.name)
         await self._io.commit(self._sink)
 
-        tests = [self._settled[test.id] for test in built.tests]
         if solution:
             await self._tell_faults(solution.name, tests)
         else:
@@ -97,6 +106,33 @@ class AnswerStage:
             answered_by=solution.name if solution and self._built else None,
             changes=built.changes._replace(answers_written=[test.id for test in tests if test.id in self._written]),
         )
+
+    def _tell_of_new_main(self, main: Solution) -> None:
+        before = state.recall(_MAIN_TOPIC, self._problem.folder)
+        if before == main.name:
+            return
+        state.remember(_MAIN_TOPIC, self._problem.folder, main.name)
+        has_answers = any(row.by == "bon" and row.input for row in self._io.rows.values())
+        if before and has_answers and not self._problem.settings.main:
+            message = f"the main solution is now {main.name}, not {before}, so it writes the answers"
+            advice = "The first -ac solution by name is the main one. To choose another, set main in problem.toml."
+            self._sink.tell("note", "main-changed", message, main.program.label, help=advice)
+
+    def _printed_nothing(self, tests: Sequence[Test], are_all: bool) -> bool:
+        """Under a filter a few empty answers may be right, so it takes more than one, and no other answer in io/."""
+        solved = [test for test in tests if test.id in self._solved]
+        if not (solved and self._jury.task.is_direct and all(test.has_blank_answer for test in solved)):
+            return False
+        if "empty-answers" in self._sink.ignored or any(test.answer and not test.has_blank_answer for test in tests):
+            return False
+        return are_all or (len(solved) > 1 and not self._io.has_answer_outside({test.id for test in tests}))
+
+    def _tell_of_silence(self, solution: Solution) -> None:
+        message = f"{solution.name} prints nothing on every test, so it writes no answer"
+        advice = (
+            "It likely writes to a file, as after freopen, or never calls its main function. It must print to stdout."
+        )
+        self._sink.tell("error", "empty-answers", message, solution.program.label, help=advice)
 
     async def _settle(self, test: Test) -> None:
         io = self._io
@@ -110,7 +146,7 @@ class AnswerStage:
         review = None
         if made and written:
             review = await self._jury.review_answer(test, made, written, outdated=not is_current)
-        state = AnswerState(
+        situation = AnswerState(
             owner,
             solving,
             is_current,
@@ -119,7 +155,7 @@ class AnswerStage:
             has_usual_extension=name == io.find(test.id, self._extension),
             replace_disputed=self._options.replace_answers,
         )
-        answer = await self._carry_out(decide_answer(state), test, name, made, review)
+        answer = await self._carry_out(decide_answer(situation), test, name, made, review)
         self._settled[test.id] = test.with_answer(answer)
         self._progress.answers = len(self._files)
 
@@ -136,15 +172,24 @@ class AnswerStage:
             return Solving.NOT_TRIED, None
         if self._gave_up:
             return Solving.FAILED, None
-        limit_ms = self._jury.time_limits.for_answers_ms(stand_in=bool(self._stand_in))
-        answered, judgement = await self._jury.answer(self._built, test, limit_ms)
+        answered, judgement = await self._jury.answer(self._built, test, self._limit_ms)
         if judgement.verdict is Verdict.AC:
+            self._solved.add(test.id)
             return Solving.SOLVED, answered.answer
         self._failures[test.id] = judgement
+        await self._forget(test)
         if judgement.hung or judgement.verdict is Verdict.TLE:
             self._gave_up = True
-            raise _TooSlowError
+            raise TooSlowError
         return Solving.FAILED, None
+
+    @property
+    def _limit_ms(self) -> int:
+        return self._jury.time_limits.for_answers_ms(stand_in=bool(self._stand_in))
+
+    async def _forget(self, test: Test) -> None:
+        if self._built:
+            await self._jury.forget(self._built, test, self._limit_ms)
 
     async def _carry_out(
         self, action: AnswerAction, test: Test, name: str | None, made: Blob | None, review: Judgement | None
@@ -163,11 +208,15 @@ class AnswerStage:
         if review and action is AnswerAction.REPORT_JUDGE_FAILURE:
             self._unjudged[test.id] = review
         assert name
+        if test.id in self._disputes or test.id in self._unjudged:
+            await self._forget(test.with_answer(await io.content(name)))
         self._files[test.id] = name
         return await io.content(name)
 
     async def _write(self, test: Test, made: Blob) -> None:
         io = self._io
+        if io.is_borrowed(test.id):
+            return
         before = io.rows.get(io.find(test.id, self._extension) or "")
         if before and before.stand_in and not self._stand_in:
             self._restored[test.id] = before.stand_in

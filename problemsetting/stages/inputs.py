@@ -1,21 +1,24 @@
 """The input stage: bring io/*/*.in in line with the descriptor, and give each selected test its input."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
+from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import Feed
-from problemsetting.judging.generator import describe_call
+from problemsetting.judging.generator import CallError, Made, describe_call
 from problemsetting.judging.test import Test
 from problemsetting.model.names import TestId, first_and_others
-from problemsetting.stages.input_warnings import Remark, warn_of_duplicates, warn_of_rand
+from problemsetting.stages.input_warnings import Remark, warn_of_rand
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options, Stage
 from problemsetting.stages.results import BuiltProblem, IoChanges
 from problemsetting.testset.decisions import InputAction, InputState, Likeness, Owner, decide_input
 from problemsetting.testset.io_folder import ANSWER_EXTENSIONS, INPUT, IoFolder
-from problemsetting.testset.making import GeneratorRun, Made
-from problemsetting.testset.plan import PlannedTest
-from problemsetting.testset.record import HAND_MADE, Row
+from problemsetting.testset.making import GeneratorRun
+from problemsetting.testset.plan import Plan, PlannedTest, needed_for
+from problemsetting.testset.record import HAND_MADE, ORPHAN, Row
 
 _REMARKS = {
     InputAction.REPORT_MISSING: Remark.MISSING,
@@ -35,41 +38,87 @@ class InputStage:
         self._tests: dict[TestId, Test] = {}
         self._remarks: dict[Remark, set[TestId]] = {remark: set() for remark in Remark}
         self._written: set[TestId] = set()
+        self._generators = opened.generators
+        self._wanted_as: defaultdict[TestId, list[TestId]] = defaultdict(
+            list
+        )  # the selected tests that share its files
+        self._made: dict[str, tuple[TestId, str]] = {}  # by recipe: a test that it made, and the digest of that
+        self._data_readers: set[str] = set()
 
-    async def run(self, selected: Sequence[PlannedTest], dropped: Sequence[TestId]) -> BuiltProblem:
+    async def run(self, selected: Sequence[PlannedTest], plan: Plan) -> BuiltProblem:
+        """The result has the tests that have files of their own, as `needed_for` lists them."""
         io, selection = self._io, self._options.selection
         io.make_sets([name for name in self._problem.listed_sets if selection.has_set(name)])
-        removed = [test for test in dropped if selection.has_test(test)]
-        for test in removed:
-            await self._remove(test)
+        for test in selected:
+            self._wanted_as[test.same_as or test.id].append(test.id)
+        removed = [test for test in plan.dropped if selection.has_test(test)]
+        for dropped in removed:
+            await self._remove(dropped)
+        needed = needed_for(selected, plan, io)
         # A hand-made link may lead to a generated test, so it is read only once those are written.
-        links = {test.id for test in selected if test.hand_made and io.is_link(test.id)}
-        await self._update([test for test in selected if test.id not in links])
-        await self._update([test for test in selected if test.id in links])
+        links = {test.id for test in needed if test.hand_made and io.is_link(test.id)}
+        await self._update([test for test in needed if test.id not in links], plan)
+        if links:
+            await self._update([test for test in needed if test.id in links], plan)
         self._arrivals.close()
 
-        ids = [test.id for test in selected]
+        ids = [test.id for test in needed]
         tests = [self._tests[test] for test in ids if test in self._tests]
-        self._tell_remarks(selected)
-        warn_of_duplicates(self._problem, tests, self._sink)
+        self._tell_remarks(needed)
         changes = IoChanges(
             inputs_written=[test for test in ids if test in self._written],
             removed=removed,
             differing=[test for test in ids if test in self._remarks[Remark.DIFFERS]],
         )
-        return BuiltProblem(self._problem.name, ids, tests, io.inputs(), changes=changes)
+        readers = frozenset(self._data_readers)
+        return BuiltProblem(self._problem.name, ids, tests, io.inputs(), changes=changes, data_readers=readers)
 
-    async def _update(self, planned: Sequence[PlannedTest]) -> None:
+    async def _update(self, planned: Sequence[PlannedTest], plan: Plan) -> None:
         for run in await self._maker.make(self._options.in_working_order(planned), self._settle):
             self._tell_of_generator(run)
+            if run.reads_more:
+                self._data_readers.add(run.name)
         for test in planned:
             await self._bind_answers(test.id)
+        await self._protect_unrepeatable(planned, plan)
         await self._io.commit(self._sink)
+
+    async def _protect_unrepeatable(self, planned: Sequence[PlannedTest], plan: Plan) -> None:
+        """Back up each file that is about to go though its recipe is still wanted, unless that makes it again.
+
+        A test keeps its recipe when it gets another number, so the two need not have the same name.
+        """
+        going = {name: row for name, row in self._io.rows_to_be_changed().items() if row.recipe}
+        if not going:
+            return
+        made = dict(self._made)
+        unseen = {row.recipe for row in going.values()} - made.keys()
+        if unseen and len(planned) < len(plan.tests):
+            made |= await self._made_outside_the_filter(unseen, plan)
+        for name, row in going.items():
+            test, digest = made.get(row.recipe, (None, row.sha256))
+            if digest != row.sha256 or row.recipe == ORPHAN:
+                self._io.protect(name)
+            if test in self._tests and digest != row.sha256 and test:
+                self._remarks[Remark.UNREPEATABLE].add(test)
+
+    async def _made_outside_the_filter(self, recipes: set[str], plan: Plan) -> dict[str, tuple[TestId, str]]:
+        made = {}
+        for test in plan.tests:
+            if test.call and test.generator and test.id not in self._tests:
+                with suppress(BonError, CallError):
+                    generator = self._generators.open(test.generator)
+                    if generator.recipe(test.call) in recipes:
+                        again = await generator.make(test.call, f"generate {test.id}")
+                        made[again.recipe] = test.id, again.bytes.digest
+        return made
 
     async def _settle(self, test: PlannedTest, made: Made | None) -> None:
         name = self._io.find(test.id, INPUT)
         owner = await self._io.owner(name)
         clean = await self._engine.clean(made.bytes) if made else None
+        if made:
+            self._made[made.recipe] = test.id, made.bytes.digest
         likeness = await self._likeness(name, made, clean)
         action = decide_input(InputState(owner, likeness, test.hand_made, self._asked))
         if action in _REMARKS:
@@ -79,8 +128,6 @@ class InputStage:
         if action is InputAction.WRITE:
             assert made and clean
             given = clean
-            if name and owner is Owner.BON and likeness is Likeness.DIFFERENT:
-                self._notice_change(test.id, name, made)
             self._write(test.id, made)
         else:
             assert name
@@ -89,7 +136,8 @@ class InputStage:
                 self._adopt(test.id, name, owner, given)
         self._tests[test.id] = Test(test.id, given, call=test.call)
         self._progress.inputs = len(self._tests)
-        self._arrivals.add(self._tests[test.id])
+        for wanted in self._wanted_as.get(test.id, ()):
+            self._arrivals.add(self._tests[test.id] if wanted == test.id else Test(wanted, given))
 
     async def _likeness(self, name: str | None, made: Made | None, clean: Blob | None) -> Likeness:
         if made is None or clean is None:
@@ -100,11 +148,6 @@ class InputStage:
             return Likeness.SAME
         return Likeness.SAME_WHEN_CLEAN if (await self._io.content(name)).digest == clean.digest else Likeness.DIFFERENT
 
-    def _notice_change(self, test: TestId, name: str, made: Made) -> None:
-        if made.recipe and self._io.rows[name].recipe == made.recipe:
-            self._remarks[Remark.UNREPEATABLE].add(test)
-            self._io.protect(name)
-
     def _write(self, test: TestId, made: Made) -> None:
         if made.bytes.size == 0 and self._asked:
             self._remarks[Remark.EMPTY].add(test)
@@ -112,10 +155,12 @@ class InputStage:
             self._written.add(test)
 
     def _adopt(self, test: TestId, name: str, owner: Owner, given: Blob) -> None:
-        # A descriptor that is missing may come back, and bon's own files are then still its own.
-        if self._problem.descriptor or owner is not Owner.BON:
-            self._io.rows[name] = HAND_MADE
-        if given.digest != self._io.digest(name):
+        rows = self._io.rows
+        if owner is not Owner.BON or (self._problem.descriptor and rows[name].recipe != ORPHAN):
+            rows[name] = HAND_MADE
+        else:  # a descriptor that is missing may come back, and bon's own files are then still its own
+            rows[name] = rows[name]._replace(recipe=ORPHAN)
+        if given.digest != self._io.digest(name) and owner is not Owner.BON:
             self._remarks[Remark.UNCLEAN].add(test)
         elif given.data and b"\0" in given.data:
             self._remarks[Remark.NUL].add(test)
@@ -144,7 +189,7 @@ class InputStage:
                     io.rows[name] = Row("hand", digest, input=given.digest)
             # bon.ps1's answers are never rewritten, so an outdated one would stay to mislead.
             outdated = present and name in io.rows and io.rows[name].input != present.digest
-            if outdated and extension != self._problem.settings.answer_extension:
+            if outdated and extension != self._problem.settings.answer_extension and not io.is_borrowed(test):
                 io.remove(test, extension)
 
     def _tell_of_generator(self, run: GeneratorRun) -> None:

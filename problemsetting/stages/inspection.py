@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Caching
@@ -42,16 +42,16 @@ async def inspect(opened: OpenProblem, options: Options, wanted: TestId) -> Insp
     if len(solutions) > 1:
         names = ", ".join(solution.name for solution in solutions)
         raise BonError("bad-filter", f"that names several solutions: {names}", help="Give one file's name.")
-    problem = await build(opened, options)
+    problem = await build(opened, replace(options, rerun=True))
     (solution,) = solutions
     if not problem.tests or not problem.time_limit:
         return None
     test, limit_ms = min(problem.tests, key=lambda test: test.id != wanted), problem.time_limit.ms
-    if problem.solutions[solution.name].tests[test.id].verdict is Verdict.CE:
+    judgement = problem.solutions[solution.name].tests[test.id]
+    if judgement.verdict is Verdict.CE:
         return None
     jury = opened.jury.with_caching(Caching.AFRESH)
     built = await jury.build(solution.program)
-    judgement = await jury.judge(built, test, limit_ms)
     streams = {
         "input": test.input,
         "answer": test.answer,
@@ -59,6 +59,8 @@ async def inspect(opened: OpenProblem, options: Options, wanted: TestId) -> Insp
         "output": judgement.output,
         "stderr": jury.engine.store.put_bytes(judgement.stderr),
     }
+    if judgement.message not in judgement.reason:
+        streams["message"] = small_blob(judgement.message.encode())
     return Inspection(solution.name, test.id, judgement, {name: blob for name, blob in streams.items() if blob})
 
 
@@ -117,7 +119,9 @@ def failures_of(built: BuiltProblem, store: Store, most: int, length: int = _LIN
     ]
     for name, test, judgement in itertools.islice(turns, most):
         blobs = {"input": tests[test].input, "answer": tests[test].answer, "output": judgement.output}
-        blobs["stderr"] = small_blob(judgement.stderr) if judgement.stderr and not judgement.excerpt else None
+        blobs["stderr"] = (
+            small_blob(judgement.stderr) if judgement.stderr and (judgement.message or not judgement.excerpt) else None
+        )
         streams = {
             stream: window(store, blob, judgement.line if stream in ("answer", "output") else 1, length)
             for stream, blob in blobs.items()

@@ -34,6 +34,8 @@ class Options:
     replace_answers: bool = False
     ignore: tuple[str, ...] = ()
     first: frozenset[TestId] = frozenset()  # tests to run before the others
+    rerun: bool = False  # the solutions really run, and their outputs are all kept, to be shown
+    fresh: bool = False  # the engine is opened with no earlier results
     submissions: tuple[Solution, ...] | None = None  # programs to judge in place of the problem's own solutions
 
     def runs(self, stage: Stage) -> bool:

@@ -20,6 +20,7 @@ class SolutionResult:
     tests: Mapping[TestId, Judgement]
     as_expected: bool | None = None  # None: tests that were not run could decide it either way
     score: float | None = None
+    also_wrong: bool = False  # it should only be slow or crash, but answers wrongly too
 
     @property
     def worst_ms(self) -> int:
@@ -38,6 +39,11 @@ class Bound:
     max_reached: bool
     minima: Mapping[str, Mapping[str, bool]]  # by set: each end as the validator gave it, and whether it was reached
     maxima: Mapping[str, Mapping[str, bool]]
+
+    @property
+    def has_minimum(self) -> bool:
+        """A bound on a sum has none, and counts as reached at that end."""
+        return any(end for ends in self.minima.values() for end in ends)
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,8 @@ class BuiltProblem:
     time_range: TimeRange | None = None
     points: float | None = None
     solutions: Mapping[str, SolutionResult] = field(default_factory=dict)
+    libraries: Sequence[str] = ()  # sources in solutions/ and checkers/ that are not run by themselves
+    data_readers: frozenset[str] = frozenset()  # generators that were seen to use files that they do not name
     diagnostics: Sequence[Diagnostic] = ()
 
     @property

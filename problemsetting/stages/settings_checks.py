@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from problemsetting.diagnostics import Sink, suggest
+from problemsetting.diagnostics import suggest
 from problemsetting.judging.scores import with_needs
 from problemsetting.model.problem import Problem
-from problemsetting.toolchain.roles import Roles
+from problemsetting.toolchain.roles import Roles, resolve_name
 
 _TOLERANCES = ("tolerance", "absolute_tolerance", "relative_tolerance")
 
 
-def check_settings(problem: Problem, roles: Roles, sets_with_tests: Iterable[str], sink: Sink) -> None:
+def check_settings(problem: Problem, roles: Roles, sets_with_tests: Iterable[str]) -> None:
     settings = problem.settings
     sets = list(dict.fromkeys([*problem.listed_sets, *sets_with_tests]))
 
@@ -22,6 +22,8 @@ def check_settings(problem: Problem, roles: Roles, sets_with_tests: Iterable[str
     for name, row in settings.sets.items():
         must_be_sets(("sets", name), [name])
         must_be_sets(("sets", name, "needs"), row.needs)
+        for typed in row.check_args:
+            resolve_name(problem, ("sets", name, "check_args", typed), typed, [each.name for each in roles.validators])
         if any(name in with_needs(needed, settings) for needed in row.needs):
             raise problem.settings_error(("sets", name, "needs"), f"set {name} ends up needing itself")
     if roles.checker or roles.interactor:
@@ -39,7 +41,3 @@ def check_settings(problem: Problem, roles: Roles, sets_with_tests: Iterable[str
     if given and settings.compare in ("exact", "lines-any-order"):
         message = f'a tolerance has no meaning with compare = "{settings.compare}"'
         raise problem.settings_error(given[:1], message, 'Use "tokens" or "lines", or write judge/checker.cpp.')
-    for path in roles.unknown:
-        advice = "Add its language under [languages] in bon.toml."
-        message = f"{path.name} is not run: no language fits it"
-        sink.tell("warning", "unknown-language", message, problem.workspace.label(path), help=advice)

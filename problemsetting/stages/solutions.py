@@ -6,8 +6,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 from problemsetting.diagnostics import BonError
+from problemsetting.engine.engine import Caching
 from problemsetting.engine.tasks import together
-from problemsetting.judging.expectations import Conclusion, conclude
+from problemsetting.judging.expectations import FAILURES, Conclusion, conclude, wrong_besides
 from problemsetting.judging.scores import score, total_points
 from problemsetting.judging.test import Test
 from problemsetting.judging.time_limit import TimeLimit, TimeRange, separating_range
@@ -18,6 +19,7 @@ from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
 from problemsetting.stages.results import BuiltProblem, SolutionResult
 from problemsetting.stages.sweep import Sweep
+from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.roles import Solution, Suffix
 
 Verdicts = Mapping[TestId, Judgement]
@@ -29,7 +31,8 @@ class SolutionStage:
     def __init__(self, opened: OpenProblem, options: Options, built: BuiltProblem, every: Sequence[TestId]) -> None:
         self._problem, self._jury, self._sink = opened.problem, opened.jury, opened.sink
         self._progress, self._options, self._built, self._every = opened.progress, options, built, every
-        self._calls = {test.id: test.call for test in built.tests}
+        self._tests = {test.id: test for test in built.tests}
+        self._compiled: dict[str, Built] = {}
 
     async def run(
         self, solutions: Sequence[Solution], all_tests: Callable[[], Awaitable[Sequence[Test]]]
@@ -46,7 +49,9 @@ class SolutionStage:
         if judged is None or (not self._jury.time_limits.given and _has_timeout(judged)):
             limit = await self._jury.time_limit(all_tests)
             judged = await self._judge_all(solutions, limit)
-        results = {each.name: await self._result(each, tests) for each, tests in zip(solutions, judged, strict=True)}
+        results = {
+            each.name: await self._result(each, tests, limit) for each, tests in zip(solutions, judged, strict=True)
+        }
         time_range = _time_range(solutions, results, limit) if has_all_tests else None
         return replace(self._built, time_limit=limit, time_range=time_range, solutions=results, points=points)
 
@@ -67,7 +72,9 @@ class SolutionStage:
                 self._sink.fail(error)
             judgement = Judgement(Verdict.CE, error.diagnostic.message, error.diagnostic.excerpt)
             return dict.fromkeys(self._built.selected, judgement)
-        sweep = Sweep(self._jury, solution, built, self._built.tests, limit.ms, self._options)
+        self._compiled[solution.name] = built
+        jury = self._jury.with_caching(Caching.AFRESH) if self._options.rerun else self._jury
+        sweep = Sweep(jury, solution, built, self._built.tests, limit.ms, self._options)
         self._progress.solutions[solution.name] = SolutionResult(solution.name, None, sweep.so_far)
         judged = await sweep.run()
         tests = {test: judged.get(test, SKIPPED) for test in self._built.selected}
@@ -75,7 +82,7 @@ class SolutionStage:
         self._progress.solutions[solution.name] = SolutionResult(solution.name, None, tests, score=earned)
         return tests
 
-    async def _result(self, solution: Solution, tests: Verdicts) -> SolutionResult:
+    async def _result(self, solution: Solution, tests: Verdicts, limit: TimeLimit) -> SolutionResult:
         settings, suffix = self._problem.settings, self._jury.roles.suffix(solution)
         conclusion = conclude(solution, suffix, tests, self._every, settings)
         if unjudged := [test for test, each in tests.items() if each.verdict is Verdict.JE]:
@@ -87,7 +94,35 @@ class SolutionStage:
             self._tell_failure("judge-failed", message, solution, unjudged[0], tests[unjudged[0]])
         if conclusion.met is False and conclusion.promise:
             self._tell_broken_promise(solution, tests, conclusion)
-        return SolutionResult(solution.name, suffix, tests, conclusion.met, score(tests, self._every, settings))
+        if conclusion.met is False and not self._options.rerun:
+            await self._forget(solution, tests, conclusion, limit)
+        wrong = wrong_besides(solution, suffix, tests) if conclusion.met is not False else []
+        if wrong:
+            self._warn_of_wrong_answers(solution, wrong, tests[wrong[0]])
+        if solution.name in self._compiled and (standard := self._compiled[solution.name].older_standard):
+            message = f"{solution.name} compiles only as an older C++, so it is built with -std={standard}"
+            advice = "A judge that uses the newest standard would refuse it."
+            self._sink.tell("note", "older-standard", message, solution.program.label, help=advice)
+        earned = score(tests, self._every, settings)
+        return SolutionResult(solution.name, suffix, tests, conclusion.met, earned, also_wrong=bool(wrong))
+
+    async def _forget(self, solution: Solution, tests: Verdicts, conclusion: Conclusion, limit: TimeLimit) -> None:
+        """The runs that fail this command may have been unlucky, so the next one makes them again."""
+        jury, main = self._jury, self._jury.roles.main
+        # Where it should have failed and did not, any of its runs may be the unlucky one.
+        suspect = {Verdict.JE, *FAILURES}
+        if conclusion.promise and conclusion.test is None:
+            suspect.add(Verdict.AC)
+        for test, judgement in tests.items():
+            if judgement.verdict in suspect:
+                await jury.forget(self._compiled[solution.name], self._tests[test], limit.ms)
+            if judgement.verdict is Verdict.WA and main and self._built.answered_by == main.name:
+                await jury.forget(await jury.build(main.program), self._tests[test], limit.ms)
+
+    def _warn_of_wrong_answers(self, solution: Solution, wrong: Sequence[TestId], first: Judgement) -> None:
+        message = f"{solution.name} also answers wrongly, on {first_and_others(wrong)}"
+        advice = f'Mend it. If it is meant to, write gets = ["WA"] under [solutions."{solution.name}"] in problem.toml.'
+        self._sink.tell("warning", "also-wrong", message, solution.program.label, excerpt=first.details, help=advice)
 
     def _tell_broken_promise(self, solution: Solution, tests: Verdicts, conclusion: Conclusion) -> None:
         promise, culprit = f"{solution.name} must {conclusion.promise}", conclusion.test
@@ -108,7 +143,7 @@ class SolutionStage:
         advice = judgement.help
         if self._options.submissions is None:
             advice += f"\nTo look closer: {show_command(self._problem.name, solution.name, test)}"
-        place = self._problem.place_of(test, self._calls[test])
+        place = self._problem.place_of(test, self._tests[test].call)
         self._sink.tell("error", code, message, place, excerpt=judgement.details, help=advice.strip())
 
 

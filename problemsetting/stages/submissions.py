@@ -17,7 +17,8 @@ from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
 from problemsetting.stages.results import BuiltProblem, SolutionResult
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
-from problemsetting.toolchain.roles import Solution, is_leftover, without_libraries
+from problemsetting.toolchain.programs import without_libraries
+from problemsetting.toolchain.roles import Solution, has_suffix, is_leftover
 
 
 def require_existing(typed: Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -61,7 +62,7 @@ def _load_folder(problem: Problem, folder: Path, sink: Sink) -> dict[Path, Progr
     found = {path: _load(problem, path) for path in files if language_of(path.name, problem.settings.languages)}
     if unknown := [path.name for path in files if path not in found and path.suffix.lower() not in HEADER_ENDINGS]:
         sink.tell("warning", "unknown-language", f"no language fits {some(unknown)}, in {folder}, so it is not judged")
-    standing_alone = set(without_libraries([each for each in found.values() if isinstance(each, Program)]))
+    standing_alone = set(without_libraries([each for each in found.values() if isinstance(each, Program)], has_suffix))
     found = {path: each for path, each in found.items() if isinstance(each, Judgement) or each in standing_alone}
     for entry in entries:
         if entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":

@@ -71,7 +71,8 @@ class Sweep:
         failed = judgement.verdict in FAILURES
         if failed:
             self._failures += 1
-        self.so_far[test.id] = judgement if failed and self._failures <= _OUTPUTS_KEPT else judgement.without_streams()
+        keeps_streams = self._options.rerun or (failed and self._failures <= _OUTPUTS_KEPT)
+        self.so_far[test.id] = judgement if keeps_streams else judgement.without_streams()
         if judgement.hung:
             self._judge_hung_at = min(self._judge_hung_at, place)
         if settles(self._solution, self._suffix, judgement.verdict):

@@ -29,6 +29,9 @@ async def validate_tests(
         except BonError as error:
             sink.fail(error)
             return ValidatorResult()
+        for rejected in arrivals.items:
+            if isinstance(said.get(rejected.id), Invalid):
+                await jury.validators.forget(validator, rejected)
         broken: list[tuple[PlannedTest, Broken]] = []
         for test in selected:
             reply = said.get(test.id)

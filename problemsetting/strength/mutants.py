@@ -22,7 +22,7 @@ from problemsetting.strength.python_mutations import python_mutations
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.compile_errors import CompileError
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.tuning import QUICK_TO_START
+from problemsetting.toolchain.tuning import QUICK_TO_START, SOLUTION
 
 MOST_OF_A_SOLUTION = 150
 _MAX_SOURCE_BYTES = 256 << 10
@@ -130,7 +130,7 @@ class Mutating:
         for _ in range(_COMPILE_ATTEMPTS if numbered else 0):
             try:
                 whole = schema_of(program, {number: sources[mutant] for number, mutant in numbered.items()})
-                built = await self._jury.build(whole, QUICK_TO_START)
+                built = await self._jury.build(whole, replace(QUICK_TO_START, throwaway=True))
                 break
             except CompileError as error:
                 if not (at_fault := blamed(error.output)):
@@ -154,7 +154,8 @@ class Mutating:
         program = mutant.program
         try:
             alone = await self._jury.build(
-                replace(program, files={**program.files, program.main: mutation.applied(program.source)})
+                replace(program, files={**program.files, program.main: mutation.applied(program.source)}),
+                replace(SOLUTION, throwaway=True),
             )
         except CompileError:
             return None

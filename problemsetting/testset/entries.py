@@ -10,6 +10,7 @@ from problemsetting.diagnostics import BonError
 from problemsetting.model.descriptor import Call
 from problemsetting.model.descriptor_editor import NewEntry, append_entries
 from problemsetting.model.descriptor_reader import is_set_name
+from problemsetting.model.names import natural_order
 from problemsetting.model.problem import Problem
 from problemsetting.process.files import replace_file
 from problemsetting.process.locks import FolderLock
@@ -54,6 +55,11 @@ async def add_entries(
         numbered = [test for test in testset.open_io().inputs() if re.fullmatch(r"[1-9][0-9]{0,8}", test.stem)]
         content = old = path.read_bytes() if path.exists() else b""
         firsts = {}
+        if not old:
+            # The first descriptor must not seem to have dropped the tests that are already there.
+            named = {name.lower() for name in additions}
+            others = sorted({test.set for test in numbered if test.set.lower() not in named}, key=natural_order)
+            additions = {**dict.fromkeys(others, ()), **additions}
         for name, entries in additions.items():
             taken = (int(test.stem) for test in numbered if test.set.lower() == name.lower())
             content, firsts[name] = append_entries(content, problem.workspace.label(path), name, entries, taken)

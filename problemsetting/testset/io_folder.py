@@ -6,6 +6,7 @@ step, so a run that is killed at any point leaves whole files that the next run 
 
 import asyncio
 import os
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from problemsetting.model.problem import Problem
 from problemsetting.process.files import PARTIAL_PREFIX, replace_file, replace_with_bytes
 from problemsetting.testset.backup import Backup
 from problemsetting.testset.decisions import Owner, needs_backup
+from problemsetting.testset.links import link_target
 from problemsetting.testset.record import HAND_MADE, RECORD_NAME, Row, Rows, format_record, read_record
 from problemsetting.text import broken_utf16
 
@@ -42,6 +44,8 @@ class IoFolder:
         self._files: dict[tuple[TestId, str], str] = {}
         self._folders: dict[str, str] = {}  # by set
         self._irreplaceable: set[str] = set()
+        self.linked_sets: dict[str, str] = {}  # each set that is a link to another, with that one's folder
+        self._borrowed_sets: set[str] = set()  # those that are links into another problem
         self._scan()
         self.rows, pending = read_record(self._path / RECORD_NAME, self.label(RECORD_NAME))
         self._saved: Rows | None = None if pending else dict(self.rows)
@@ -50,10 +54,21 @@ class IoFolder:
         self.rows = {name: self.rows[name] for name in self._files.values() if name in self.rows}
 
     def _scan(self) -> None:
-        folders = {entry.name for entry in visible_entries(self._path) if entry.is_dir()}
+        entries = visible_entries(self._path)
+        targets = {entry.name: link_target(entry.path, self._problem) for entry in entries if entry.is_symlink()}
+        folders = {entry.name for entry in entries if entry.is_dir() or targets.get(entry.name)}
         spelt = {name.lower(): name for name in self._problem.listed_sets if name not in folders}
         for folder in sorted(folders):
             set_name = spelt.pop(folder.lower(), folder)
+            if target := targets.get(folder):
+                if any(not entry.premade for entry in self._problem.entries_of(set_name)):
+                    message = f"set {set_name} is a link to the tests of another set, so none can be generated into it"
+                    advice = "Remove the link, or that set's entries in the descriptor."
+                    raise BonError("bad-link", message, file=self.label(folder), help=advice)
+                if target.problem == self._problem.name and len(target.parts) == 1:
+                    self.linked_sets[set_name] = target.parts[0]
+                    continue
+                self._borrowed_sets.add(set_name)
             self._folders[set_name] = folder
             for entry in visible_entries(self._path / folder):
                 stem, extension = os.path.splitext(entry.name)
@@ -80,6 +95,27 @@ class IoFolder:
 
     def is_link(self, test: TestId) -> bool:
         return os.path.islink(f"{self._path}/{self.find(test, INPUT)}")
+
+    def is_borrowed(self, test: TestId) -> bool:
+        """Whether a test's folder is another problem's, and so is not for this one to write to."""
+        return test.set in self._borrowed_sets
+
+    def set_in(self, folder: str) -> str:
+        """The set whose files are, or will be, in a folder."""
+        known = (name for name, each in self._folders.items() if each == folder)
+        return next(known, folder)
+
+    def linked_test(self, test: TestId) -> TestId | None:
+        """The test of this same problem that a hand-made one is a link to."""
+        target = link_target(f"{self._path}/{self.find(test, INPUT)}", self._problem) if self.is_link(test) else None
+        if target is None or target.problem != self._problem.name or len(target.parts) != 2:
+            return None
+        return TestId(self.set_in(target.parts[0]), os.path.splitext(target.parts[1])[0])
+
+    def has_answer_outside(self, tests: Container[TestId]) -> bool:
+        """Whether any other test has an answer that is not empty."""
+        names = (name for (test, extension), name in self._files.items() if extension != INPUT and test not in tests)
+        return any(self.path(name).stat().st_size > 2 for name in names)
 
     def digest(self, name: str) -> str | None:
         return self._index.digest(f"{self._path}/{name}")
@@ -118,6 +154,13 @@ class IoFolder:
     def remove(self, test: TestId, extension: str) -> None:
         self._changes.append(_Change(self._files.pop((test, extension)), None, None))
 
+    def rows_to_be_changed(self) -> Rows:
+        return {change.name: self.rows[change.name] for change in self._changes if change.name in self.rows}
+
+    def abandon_changes(self) -> None:
+        """Drop what has been queued. This folder is then good for reading inputs only."""
+        self._changes = []
+
     def protect(self, name: str) -> None:
         """Nothing can make this file again, so it goes to the backup if it is changed, though bon wrote it."""
         self._irreplaceable.add(name)
@@ -126,9 +169,10 @@ class IoFolder:
         """Make the folders of these sets, and clear away what a killed run was in the middle of writing."""
         self._path.mkdir(exist_ok=True)
         for name in names:
-            if name not in self._folders:
+            if name not in self._folders and name not in self.linked_sets:
                 (self._path / name).mkdir(exist_ok=True)
-        for folder in ("", *self._folders.values()):
+        own_folders = (folder for name, folder in self._folders.items() if name not in self._borrowed_sets)
+        for folder in ("", *own_folders):
             for name in os.listdir(self._path / folder):
                 if name.startswith(PARTIAL_PREFIX):
                     (self._path / folder / name).unlink(missing_ok=True)

@@ -2,23 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
-from problemsetting.engine.step import Blob
 from problemsetting.engine.tasks import together
-from problemsetting.judging.generator import CallError, Generator
+from problemsetting.judging.generator import CallError, Generator, Made
 from problemsetting.judging.generators import Generators
 from problemsetting.testset.io_folder import INPUT, IoFolder
 from problemsetting.testset.plan import PlannedTest
-
-
-class Made(NamedTuple):
-    """What the descriptor makes of a test."""
-
-    bytes: Blob
-    recipe: str = ""  # empty where the descriptor itself holds the text
 
 
 @dataclass
@@ -28,6 +19,7 @@ class GeneratorRun:
     name: str
     generator: Generator | None = None
     error: BonError | None = None  # it is missing, or does not compile
+    reads_more: bool = False
     failures: list[tuple[PlannedTest, CallError]] = field(default_factory=list)
 
 
@@ -69,7 +61,8 @@ class InputMaker:
                 made = await self._made_before(test, recipe)
                 try:
                     if made is None and not gave_up:
-                        made = Made(await run.generator.make(test.call, f"generate {test.id}"), recipe)
+                        made = await run.generator.make(test.call, f"generate {test.id}")
+                        run.reads_more |= made.reads_more
                 except CallError as error:
                     failures[test.id] = error
                     gave_up |= error.gives_up

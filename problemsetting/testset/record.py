@@ -22,6 +22,8 @@ class Row(NamedTuple):
 
 
 HAND_MADE = Row("hand")
+# The recipe of a generated input that was last seen with no descriptor.
+ORPHAN = "none"
 Rows = dict[str, Row]
 
 

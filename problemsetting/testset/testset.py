@@ -1,15 +1,16 @@
 """A problem's tests, for a command that needs to read them and must change nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.file_index import FileIndex
+from problemsetting.judging.generator import Made
 from problemsetting.judging.generators import Generators
 from problemsetting.judging.test import Test
 from problemsetting.model.names import TestId
 from problemsetting.model.problem import Problem
 from problemsetting.testset.io_folder import INPUT, IoFolder
-from problemsetting.testset.making import InputMaker, Made
+from problemsetting.testset.making import InputMaker
 from problemsetting.testset.plan import Plan, PlannedTest, plan_tests
 
 
@@ -24,7 +25,7 @@ class TestSet:
         return IoFolder(self._problem, self._index, self._engine)
 
     def maker(self, io: IoFolder, *, trust_files: bool) -> InputMaker:
-        return InputMaker(self._generators, io, self._engine, trust_files=trust_files)
+        return InputMaker(self._generators, io, self._engine, trust_files=trust_files and not self._engine.is_fresh)
 
     async def plan(self) -> Plan:
         return await plan_tests(self._problem, self.open_io())
@@ -46,5 +47,16 @@ class TestSet:
             elif made:
                 found[test.id] = Test(test.id, await self._engine.clean(made.bytes), call=test.call)
 
-        await self.maker(io, trust_files=True).make(planned, receive)
-        return [found[test.id] for test in planned if test.id in found]
+        originals = {test.same_as or test.id for test in planned}
+        if any(test.same_as for test in planned):
+            with_files = [test for test in (await plan_tests(self._problem, io)).tests if test.id in originals]
+        else:
+            with_files = list(planned)
+        await self.maker(io, trust_files=True).make(with_files, receive)
+        return as_planned(planned, found)
+
+
+def as_planned(planned: Sequence[PlannedTest], found: Mapping[TestId, Test]) -> list[Test]:
+    """The tests that were found, in the plan's order. One in a linked set takes its original's input and answer."""
+    tests = ((each, found.get(each.same_as or each.id)) for each in planned)
+    return [Test(each.id, test.input, test.answer) if each.same_as else test for each, test in tests if test]

@@ -17,6 +17,7 @@ from problemsetting.engine.runner import base_environment
 from problemsetting.engine.step import CACHE_FOLDER, digest_of, small_blob
 from problemsetting.process import background
 from problemsetting.resources import TESTLIB
+from problemsetting.toolchain.dependencies import search_folders
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.references import first_include
 from problemsetting.toolchain.tools import Tool, build_environment
@@ -40,6 +41,8 @@ class Header:
 
 def header_for(program: Program, compiler: Tool, flags: tuple[str, ...]) -> Header | None:
     """Only a header on the first line will do: a pragma or a macro above it could change its meaning."""
+    if search_folders([], build_environment()):  # a header there could change what has been precompiled
+        return None
     name = first_include(program.source)
     if name == "testlib.h" and TESTLIB in program.read_from and program.testlib:
         content = program.testlib

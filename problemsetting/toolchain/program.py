@@ -14,6 +14,7 @@ from problemsetting.process.machine import IS_WINDOWS
 from problemsetting.resources import TESTLIB
 from problemsetting.text import read_clean
 from problemsetting.toolchain import references
+from problemsetting.toolchain.dependencies import anchored
 
 TESTLIB_FOLDER = ".testlib"
 HEADER_ENDINGS = (".h", ".hpp", ".hh", ".hxx")
@@ -53,6 +54,12 @@ class Program:
     def testlib(self) -> bytes | None:
         return self.files.get(f"{TESTLIB_FOLDER}/testlib.h")
 
+    @property
+    def has_entry_point(self) -> bool:
+        """Whether it can run by itself. In C and C++, `main` may come from a header."""
+        sources = [*self.own_sources(), *self.outside.values()] if self.traits.c_family else [self.source]
+        return any(references.has_entry_point(source, self.language_name) for source in sources)
+
     def own_sources(self) -> list[bytes]:
         return [data for name, data in self.files.items() if os.path.basename(name) != "testlib.h"]
 
@@ -88,7 +95,8 @@ class _Gathering:
     testlib: bytes | None = None
 
     def program(self) -> Program:
-        self.flags, self.include_folders = _anchor_includes(split_words(self.language.flags), self.workspace.root)
+        self.flags = anchored(split_words(self.language.flags), self.workspace.root)
+        self.include_folders = [Path(flag[2:]) for flag in self.flags if flag.startswith("-I")]
         self.found[self.main] = self._read(self.main)
         self.units.append(self.main)
         self.pending.append(self.main)
@@ -175,7 +183,8 @@ class _Gathering:
         for ending in self.language.extensions:
             companion = any_case(header.parent, header.stem + ending)
             if companion not in self.found and companion.is_file():
-                if not references.has_entry_point(self._read(companion), self.language_name):
+                sources = (self._read(companion), self.found[header])
+                if not any(references.has_entry_point(source, self.language_name) for source in sources):
                     self._add(header.parent, companion.name)
                     self.units.append(companion)
                 return
@@ -216,15 +225,3 @@ def _module_files(parts: list[str]) -> Iterator[str]:
         if all(parts[:length]):
             yield "/".join(parts[:length]) + ".py"
             yield "/".join(parts[:length]) + "/__init__.py"
-
-
-def _anchor_includes(flags: list[str], root: Path) -> tuple[tuple[str, ...], list[Path]]:
-    """`-I` folders are given from the workspace's root, but the compiler runs elsewhere."""
-    anchored, folders = [], []
-    words = iter(flags)
-    for word in words:
-        if word.startswith("-I"):
-            folders.append(root / os.path.expanduser(word[2:] or next(words, "")))
-            word = f"-I{folders[-1]}"
-        anchored.append(word)
-    return tuple(anchored), folders

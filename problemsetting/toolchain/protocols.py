@@ -13,6 +13,8 @@ from problemsetting.process.command import Ending
 KATTIS_ACCEPTED, _KATTIS_WRONG = 42, 43
 _TESTLIB_WRONG, _TESTLIB_POINTS = (1, 2, 4, 8), 7
 _TOUT = "output"
+_NEXT_PASS = "feedback/nextpass.in"
+_MESSAGE_BYTES = 64 << 10
 # Python and Java exit with 1 on an uncaught exception, which to testlib means a wrong answer.
 _UNCAUGHT = re.compile(
     rb'^(Traceback \(most recent call last\)|Exception in thread "|Error occurred during initialization of VM)',
@@ -67,7 +69,7 @@ class Testlib(Protocol):
         return replace(bare, args=("input", _TOUT, "answer"), files=files, keep=(_TOUT,))
 
     def ruling(self, outcome: Outcome) -> Ruling:
-        said = _text(outcome.stderr or self._store.head(outcome.stdout))
+        said = _text(outcome.stderr or self._store.head(outcome.stdout, _MESSAGE_BYTES))
         if outcome.ending is not Ending.EXITED:
             return Ruling(None, said)
         # _pc(0) exits with 0 and _pc(1) with 1, so the words come before the code.
@@ -90,13 +92,19 @@ class Kattis(Protocol):
 
     def interactor_step(self, bare: Step, given: Blob, answer: Blob) -> Step:
         files = {**bare.files, "input": given, "answer": answer, "feedback/.keep": EMPTY}
-        return replace(bare, args=("input", "answer", "feedback/", *self._args), files=files, keep=("feedback/*.txt",))
+        return replace(
+            bare, args=("input", "answer", "feedback/", *self._args), files=files, keep=("feedback/*.txt", _NEXT_PASS)
+        )
 
     def ruling(self, outcome: Outcome) -> Ruling:
-        files: Mapping[str, str] = {name: _text(self._store.head(blob)) for name, blob in outcome.files.items()}
+        files: Mapping[str, str] = {
+            name: _text(self._store.head(blob, _MESSAGE_BYTES)) for name, blob in outcome.files.items()
+        }
         said = files.get("feedback/judgemessage.txt") or files.get("feedback/teammessage.txt") or _text(outcome.stderr)
         if outcome.ending is not Ending.EXITED or outcome.code not in (KATTIS_ACCEPTED, _KATTIS_WRONG):
             return Ruling(None, _text(outcome.stderr) or said)
+        if _NEXT_PASS in files:
+            return Ruling(None, said, "wrote nextpass.in, but solutions of this problem are run only once")
         if outcome.code == _KATTIS_WRONG:
             return Ruling(0.0, said)
         for name, full in (("feedback/score_multiplier.txt", 1), ("feedback/score.txt", self._full_score)):

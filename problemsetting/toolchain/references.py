@@ -1,13 +1,17 @@
 """Read a source for the names of the other files that it uses.
 
-Finding too many costs a needless rebuild. Finding too few cannot give a stale result: a program is built in
-a folder that holds only what was found, so the build fails.
+Finding too many costs a needless rebuild. A program is built in a folder that holds only what was found, so finding too
+few makes the build fail. What a build or a run reads outside that folder is observed: see dependencies.py.
 """
 
+import ast
 import re
+import warnings
 from collections.abc import Callable, Iterator
 
 _COMMENT_OR_STRING = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)')""", re.DOTALL)
+_PYTHON_COMMENT_OR_LONG_STRING = re.compile(rb"#[^\n]*|\"{3}.*?(?:\"{3}|\Z)|'{3}.*?(?:'{3}|\Z)", re.DOTALL)
+_FILE_NAME = re.compile(rb"[-\w. \x80-\xff]+\.\w+")
 _ENTRY_POINTS = {
     "cpp": rb"\bmain\s*\(",
     "c": rb"\bmain\s*\(",
@@ -64,7 +68,33 @@ def declares_without_defining(source: bytes) -> bool:
 
 
 def python_imports(source: bytes) -> Iterator[tuple[int, list[str]]]:
-    """Each module that may be imported, as its number of leading dots and its parts."""
+    """Each module that is imported, as its number of leading dots and its parts."""
+    if b"import" not in source:
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # The setter's Python may be newer than bon's own.
+        yield from _python_imports_by_words(source)
+        return
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names=names):
+                yield from ((0, each.name.split(".")) for each in names)
+            case ast.ImportFrom(module=module, names=names, level=dots):
+                parts = module.split(".") if module else []
+                yield dots, parts
+                yield from ((dots, [*parts, each.name]) for each in names)
+            case ast.Call(
+                func=ast.Name(id="import_module" | "__import__") | ast.Attribute(attr="import_module"),
+                args=[ast.Constant(value=str() as name), *_],
+            ) if re.fullmatch(r"[\w.]+", name):
+                yield 0, name.split(".")
+
+
+def _python_imports_by_words(source: bytes) -> Iterator[tuple[int, list[str]]]:
+    source = _PYTHON_COMMENT_OR_LONG_STRING.sub(b"", source)
     text = _text(source).replace("\\\n", " ")
     statements = r"\bfrom[ \t]+(\.*)([\w.]*)[ \t]+import[ \t]*(\([^)]*|[^\n;#]*)|\bimport[ \t]+([^\n;#]*)"
     for dots, module, names, plain in re.findall(statements, text):
@@ -113,3 +143,22 @@ def java_main_class(source: bytes) -> str:
 def quoted_paths(source: bytes) -> list[str]:
     """Strings that could be the path of a file."""
     return [_text(path) for path in re.findall(rb"""(?<=["'])[\w.\x80-\xff][-\w./ \x80-\xff]{2,200}(?=["'])""", source)]
+
+
+def quoted_folders(source: bytes) -> list[str]:
+    """The folders with which strings start, as `"data/%d.txt"` starts with data. Included headers do not count."""
+    if b"/" not in source:
+        return []
+    code = re.sub(rb"(?m)^[ \t]*#[ \t]*include.*", b"", source)
+    starts = re.findall(rb"""["']((?:[\w.\x80-\xff][-\w. \x80-\xff]{0,99}/){1,20})([^"'\n/]{0,99})["']""", code)
+    # A whole file's name asks for that file alone.
+    return [
+        _text(folder + rest if rest.isalnum() else folder) for folder, rest in starts if not _FILE_NAME.fullmatch(rest)
+    ]
+
+
+def quoted_absolute_paths(source: bytes) -> list[str]:
+    """Strings that could be an absolute path to read from. One with a pattern in it stands for its folder."""
+    found = re.findall(rb'(ofstream[^"\n]{0,80})?"((?:/|[A-Za-z]:[/\\])[^"\n\0]{3,250})"(\s*,\s*"[wa])?', source)
+    paths = [path for before, path, after in found if not (before or after)]
+    return [_text(re.sub(rb"[^/\\]*[%*{].*", b"", path).replace(b"\\\\", b"\\")) for path in paths]

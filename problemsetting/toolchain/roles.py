@@ -2,21 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError, suggest
-from problemsetting.model.languages import language_of
-from problemsetting.model.names import any_case, powershell_order, visible_entries
+from problemsetting.model.names import any_case, visible_entries
 from problemsetting.model.problem import Problem
 from problemsetting.model.settings import SolutionSettings
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, language_or_error, load_program
-from problemsetting.toolchain.references import has_entry_point
+from problemsetting.toolchain.programs import sources_in, used_anywhere, without_libraries
 
-_FORMAT = ".toml"
-_NO_PROGRAM = ("", _FORMAT, *HEADER_ENDINGS, ".inc", ".txt", ".md", ".json", ".csv", ".in", ".out", ".log")
+FORMAT_ENDING = ".toml"
 _JUDGES = ("checker", "interactor")
 
 
@@ -67,7 +64,7 @@ class Roles:
     validators: tuple[Program | FormatSource, ...] = ()
     checker: Program | None = None
     interactor: Program | None = None
-    unknown: tuple[Path, ...] = ()  # named like a solution or a validator, in no language that bon knows
+    libraries: tuple[Path, ...] = ()  # sources among the solutions and validators that only other programs use
 
     @property
     def correct(self) -> list[Solution]:
@@ -95,18 +92,9 @@ def load_roles(problem: Problem) -> Roles:
         raise problem.settings_error(["main"], message, "Name a correct solution.")
     checkers, judges = problem.part("checkers"), _judges(problem)
     validators: tuple[Program | FormatSource, ...] = (*formats_in(problem, checkers), *programs_in(problem, checkers))
-    return Roles(solutions, main, validators, judges.get("checker"), judges.get("interactor"), _in_no_language(problem))
-
-
-def _in_no_language(problem: Problem) -> tuple[Path, ...]:
-    solutions = (entry for entry in visible_entries(problem.part("solutions")) if suffix_of(entry.name))
-    validators = (
-        entry
-        for entry in visible_entries(problem.part("checkers"))
-        if Path(entry.name).suffix.lower() not in _NO_PROGRAM
-    )
-    paths = (Path(entry.path) for entry in (*solutions, *validators) if entry.is_file() and not is_leftover(entry.name))
-    return tuple(sorted(path for path in paths if not language_of(path.name, problem.settings.languages)))
+    run = {each.path for each in (*programs, *validators)}
+    libraries = tuple(path for each in (folder, checkers) for path in sources_in(problem, each) if path not in run)
+    return Roles(solutions, main, validators, judges.get("checker"), judges.get("interactor"), libraries)
 
 
 def _judges(problem: Problem) -> dict[str, Program]:
@@ -150,42 +138,32 @@ def resolve_name(problem: Problem, setting: tuple[str, ...], typed: str, names: 
 
 
 def programs_in(problem: Problem, folder: Path) -> tuple[Program, ...]:
-    """The programs directly in a folder, less the files that are only parts of programs."""
-    languages = problem.settings.languages
-    paths = [
-        Path(entry.path) for entry in visible_entries(folder) if language_of(entry.name, languages) and entry.is_file()
+    """The programs directly in a folder, less the sources that are only libraries."""
+    sources = [
+        load_program(path, problem.workspace, problem.settings.languages) for path in sources_in(problem, folder)
     ]
-    paths.sort(key=lambda path: powershell_order(path.name))
-    return without_libraries([load_program(path, problem.workspace, languages) for path in paths])
+    return without_libraries(sources, has_suffix, lambda: used_anywhere(problem))
 
 
-def without_libraries(programs: Sequence[Program]) -> tuple[Program, ...]:
-    used = {path for program in programs for path in program.read_from - {program.path}}
-
-    def is_part(program: Program) -> bool:
-        if suffix_of(program.name) or has_entry_point(program.source, program.language_name):
-            return False
-        headers = (any_case(program.path.parent, program.path.stem + ending) for ending in HEADER_ENDINGS)
-        return program.path in used or program.name == "__init__.py" or any(map(Path.exists, headers))
-
-    return tuple(program for program in programs if not is_part(program))
+def has_suffix(program: Program) -> bool:
+    return suffix_of(program.name) is not None
 
 
 def formats_in(problem: Problem, folder: Path) -> list[FormatSource]:
-    paths = sorted(Path(entry.path) for entry in visible_entries(folder) if entry.name.lower().endswith(_FORMAT))
+    paths = sorted(Path(entry.path) for entry in visible_entries(folder) if entry.name.lower().endswith(FORMAT_ENDING))
     return [FormatSource(path, problem.workspace.label(path)) for path in paths]
 
 
 def load_generator(problem: Problem, name: str, line: int | None = None) -> Program | FormatSource:
     path = find_generator(problem, name, line)
-    if path.suffix.lower() == _FORMAT:
+    if path.suffix.lower() == FORMAT_ENDING:
         return FormatSource(path, problem.workspace.label(path))
     return load_program(path, problem.workspace, problem.settings.languages)
 
 
 def find_generator(problem: Problem, name: str, line: int | None = None) -> Path:
     path = any_case(problem.generators_folder, name)
-    if not os.path.isfile(path) and name.lower().endswith(_FORMAT):
+    if not os.path.isfile(path) and name.lower().endswith(FORMAT_ENDING):
         # One format serves in both roles, and need not be written twice.
         path = any_case(problem.part("checkers"), name)
     if not os.path.isfile(path):

@@ -1,5 +1,6 @@
 """Build a problem's programs, each in the way that its role needs."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from problemsetting.model.settings import Settings
 from problemsetting.process.command import Limits
 from problemsetting.toolchain.builder import Builder, Built
 from problemsetting.toolchain.data_files import DataFiles
+from problemsetting.toolchain.dependencies import is_of_the_system, is_package
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.tuning import GENERATOR, SOLUTION, TOOL, Variant
 
@@ -24,7 +26,11 @@ class Toolbox:
     @property
     def sources(self) -> set[Path]:
         """Every source and data file that has been used so far, for a watch to follow."""
-        opened = self._data.opened() if self._data else []
+        opened = [*self._data.opened(), *self._data.folders_looked_into()] if self._data else []
+        root, observed = self.builder.workspace.root, self.engine.observations.paths
+        own = (path for path in observed if not is_of_the_system(path, root) and not is_package(path))
+        # A folder matters only if it was listed, which its slash shows.
+        opened += (Path(path) for path in own if path.endswith("/") or not os.path.isdir(path))
         return {path for program in self._programs for path in program.read_from} | set(opened)
 
     def uses(self, program: Program) -> Program:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from problemsetting.toolchain.dependencies import LINKER_TRACE
 from problemsetting.toolchain.platforms import CAN_CHOOSE_STATIC, CAN_PRECOMPILE, platform_flags, spare_headers
 from problemsetting.toolchain.precompiled import Header, header_for
 from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
@@ -26,6 +27,7 @@ class Variant:
     timed: bool  # a solution keeps the flags that judges use, so that its time means something
     flags: tuple[str, ...] = ()
     generator: bool = False
+    throwaway: bool = False  # bon made its source, and it is no fault if that does not compile
     static: bool = False  # it starts in a third of the time, which is most of a tiny run
 
 
@@ -40,6 +42,7 @@ class Tuning:
     flags: tuple[str, ...] = ()
     header: Header | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)
+    standard: str | None = None
     is_newest: bool = True  # so its errors are the ones to show
 
 
@@ -53,7 +56,9 @@ async def newest_standard(tools: Tools, compiler: Tool) -> str | None:
 async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Variant, memory_mib: int) -> list[Tuning]:
     """The flags to try, in order, until the program compiles."""
     spare_flags, spare_files = spare_headers(program, compiler)
-    plain = ("-O2", *variant.flags, *platform_flags(memory_mib), *spare_flags)
+    plain = ("-O2", *variant.flags, *platform_flags(memory_mib), *spare_flags, LINKER_TRACE)
+    if variant.timed:
+        plain += ("-DONLINE_JUDGE",)
     if program.testlib:
         plain += (f"-I{TESTLIB_FOLDER}",)
     if program.language_name == "c":
@@ -69,7 +74,7 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
         if usual_flags and not compiler.is_clang:
             header = header_for(program, compiler, (*chosen, *program.flags)) if CAN_PRECOMPILE else None
             flags = (*([header.flag] if header else []), *flags, *_whole_program(program, variant))
-        return Tuning(flags, header, spare_files, is_newest=standard == newest)
+        return Tuning(flags, header, spare_files, standard, is_newest=standard == newest)
 
     newest = await newest_standard(tools, compiler)
     attempts = [tuned(newest)]

@@ -7,7 +7,7 @@ from problemsetting.stages.inspection import Inspection, Window
 from problemsetting.text import format_size
 from problemsetting.views.style import Style
 
-_CAPTIONS = {"exchange": "exchange: < from the interactor, > from the solution"}
+_CAPTIONS = {"exchange": "exchange: < from the interactor, > from the solution", "message": "message of the checker"}
 
 
 def inspection_lines(seen: Inspection, windows: Mapping[str, Window], style: Style) -> Iterator[str]:

@@ -69,6 +69,8 @@ def _fact_rows(problem: BuiltProblem, style: Style) -> Iterator[tuple[str, str]]
         yield "answers", style(f"{answered:,} by {problem.answered_by}; {_written(len(changes.answers_written))}")
     if validation.ran and problem.tests:
         yield "validators", _validators_text(validation, style)
+    if problem.libraries:
+        yield "libraries", style(f"{some(problem.libraries)}: used by other programs, not run alone")
     for validator, result in validation.validators.items():
         if result.bounds:
             listed = ", ".join(f"{name} ({_ends(bound)})" for name, bound in sorted(result.bounds.items()))
@@ -92,7 +94,11 @@ def _validators_text(validation: Validation, style: Style) -> str:
 
 
 def _ends(bound: Bound) -> str:
-    reached = [end for end, is_reached in (("min", bound.min_reached), ("max", bound.max_reached)) if is_reached]
+    reached = [
+        end
+        for end, is_reached in (("min", bound.has_minimum and bound.min_reached), ("max", bound.max_reached))
+        if is_reached
+    ]
     return " ".join(reached) or "neither end"
 
 
@@ -149,7 +155,7 @@ def solution_lines(problem: BuiltProblem, style: Style) -> Iterator[str]:
 def _set_cell(solution: SolutionResult, tests: list[TestId], style: Style) -> str:
     verdicts = [solution.tests[test].verdict for test in tests if test in solution.tests]
     passed = verdicts.count(Verdict.AC)
-    failure = next((f" {each}" for each in verdicts if each not in (Verdict.AC, Verdict.SKIP)), "")
+    failure = "".join(f" {each}" for each in dict.fromkeys(verdicts) if each not in (Verdict.AC, Verdict.SKIP))
     short: Colour = "red" if solution.as_expected is False else "yellow"
     return style(f"{passed}/{len(tests)}{failure}", "green" if passed == len(tests) else short)
 
@@ -159,4 +165,6 @@ def _standing(solution: SolutionResult, style: Style) -> str:
         return style("undecided", "dim")
     if not solution.as_expected:
         return style("NOT as expected", "red")
+    if solution.also_wrong:
+        return style("as expected, but also WA", "yellow")
     return style("as expected", "green") if solution.suffix else ""

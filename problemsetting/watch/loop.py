@@ -95,7 +95,9 @@ class Watch:
 
         self._saves.follow(())
         try:
-            async with Engine(self._jobs, launchers=launchers) as this.engine:
+            async with Engine(
+                self._jobs, launchers=launchers, fresh=self._options.fresh and self._first
+            ) as this.engine:
                 self._notify(this)
                 names = self._problems or self._workspace.default_problems(self._workspace.root)
                 report = await run_problems(this.engine, self._workspace, names, self._options, work, this.progress)

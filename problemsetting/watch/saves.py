@@ -54,14 +54,15 @@ class Saves(events.FileSystemEventHandler):
         trees = [problems, *(any_case(root, name) for name in SHARED_FOLDERS)]
         trees += (path for name in self._workspace.problem_names() if (path := problems / name).is_symlink())
         folders = {root, *(path.parent for path in self._sources if not any(map(path.is_relative_to, trees)))}
+        folders |= {path for path in self._sources if path.is_dir() and not any(map(path.is_relative_to, trees))}
         wanted = set()
         for folder, recursive in [*((tree, True) for tree in trees), *((folder, False) for folder in folders)]:
-            with suppress(FileNotFoundError):
+            with suppress(OSError):
                 wanted.add((folder, recursive, folder.stat().st_ino))
         for key in self._watches.keys() - wanted:
             self._unwatch(key)
         for key in wanted - self._watches.keys():
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 self._watches[key] = self._observer.schedule(
                     self, f"{key[0]}/", recursive=key[1], event_filter=_CHANGES
                 )
@@ -102,7 +103,7 @@ class Saves(events.FileSystemEventHandler):
     def _matters(self, path: Path, event: events.FileSystemEvent) -> bool:
         if str(path) in self.own_writes and self.own_writes[str(path)] == signature_of(str(path)):
             return False
-        if path in self._sources:
+        if path in self._sources or (path.parent in self._sources and not path.name.startswith(".")):
             return True
         if not path.is_relative_to(self._workspace.root) or path == self._workspace.root:
             return False

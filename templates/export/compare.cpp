@@ -70,8 +70,7 @@ static bool read_number(const string &token, double &value) {
 static bool is_close(const string &want, const string &got) {
     double wanted, found;
     if (!HAS_TOLERANCE || !read_number(want, wanted) || !read_number(got, found)) return false;
-    if (!ON_INTEGERS && want.find_first_of(".eE") == string::npos)
-        return got.substr(0, got.find_last_not_of('0') + 1) == want + ".";
+    if (!ON_INTEGERS && (want + got).find_first_of(".eE") == string::npos) return false;
     double size = std::fabs(wanted), rounding = 1e-15 * std::max(1.0, size);
     return size != HUGE_VAL && std::fabs(wanted - found) <= std::max(ABSOLUTE, RELATIVE * size) + rounding;
 }

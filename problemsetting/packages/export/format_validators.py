@@ -13,6 +13,7 @@ BUNDLED_MODULES = (
     "problemsetting.jen.errors",
     "problemsetting.jen.expression",
     "problemsetting.jen.graphs",
+    "problemsetting.jen.ranges",
     "problemsetting.jen.reader",
     "problemsetting.jen.render",
     "problemsetting.jen.shape",

@@ -96,7 +96,7 @@ class _PolygonWriter:
             source = await problem.source(generator, stem, self._testlib)
             self._executable(source)
             # Polygon gives a generator its arguments and nothing else.
-            data = problem.data.named_by(generator) | problem.data.beside(generator)
+            data = problem.data_of(generator)
             if not data and not any(_READS_STDIN.search(code_only(each)) for each in generator.own_sources()):
                 self._generators[name] = source.name.rpartition(".")[0]
 

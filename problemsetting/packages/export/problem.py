@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from problemsetting.diagnostics import BonError
+from problemsetting.diagnostics import BonError, some
 from problemsetting.judging.scores import with_needs
 from problemsetting.judging.test import Test
 from problemsetting.judging.validator import with_group
@@ -151,6 +151,14 @@ class ExportProblem:
     @cached_property
     def generators(self) -> dict[str, Program | FormatSource]:
         return {name: load_generator(self.problem, name) for name in self.problem.listed_generators}
+
+    def data_of(self, generator: Program) -> str:
+        """In words, the files that a generator reads. Empty if it reads none."""
+        named = self.data.named_by(generator) | self.data.beside(generator) | self.data.declared
+        if named:
+            return some(sorted(named))
+        reads_more = any(self.generators[name] is generator for name in self.built.data_readers)
+        return "the files or packages" if reads_more else ""
 
     async def generator_files(self) -> dict[str, bytes]:
         """The generators and the descriptor, for a package that only keeps them for people to read."""

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from problemsetting.diagnostics import some
 from problemsetting.model.names import name_tests
 from problemsetting.packages.export.cms import cms_package
 from problemsetting.packages.export.contents import Contents, is_zip, package_output, under, write_package
@@ -44,8 +43,8 @@ async def export_problem(opened: OpenProblem, format: str, target: Path) -> bool
     _refuse_what_none_can_express(problem)
     problem.warn_of_languages()
     for generator in (each for each in problem.generators.values() if isinstance(each, Program)):
-        if data := problem.data.named_by(generator) | problem.data.beside(generator):
-            problem.leave_out(f"{some(sorted(data))}, which {generator.name} reads", "The tests themselves are there.")
+        if data := problem.data_of(generator):
+            problem.leave_out(f"{data}, which {generator.name} reads", "The tests themselves are there.")
     if not problem.settings.time_limit:
         message = f"the package has a time limit of {problem.time_limit_ms / 1000:g} s, inferred on this machine"
         sink.tell("warning", "inferred-limit", message, help="Set time_limit in problem.toml.")

@@ -1,0 +1,1 @@
+"""This folder goes on a Python program's path, where Python finds sitecustomize.py. So it must hold nothing else."""
