@@ -21,6 +21,7 @@ from problemsetting.process.launcher import Launchers
 from problemsetting.process.machine import core_count
 
 T = TypeVar("T")
+_MOST_AT_HAND = 20_000
 
 
 class Caching(Enum):
@@ -50,6 +51,7 @@ class Engine:
         self.observations = Observations(self.entries)
         self.is_fresh = fresh
         self._to_forget: set[str] = set()
+        self._at_hand: dict[str, Outcome] = {}
         self.store = Store(self.folder)
         self.slots = Slots(jobs) if jobs else Slots(core_count(), spare=1)
         self.lanes = self.slots.count + 1  # one more has the next step ready when a slot frees
@@ -86,11 +88,13 @@ class Engine:
         *,
         caching: Caching = Caching.CACHED,
         worth_keeping: Callable[[Outcome], bool] | None = None,
+        will_recur: bool = False,
         reports: Callable[[Outcome], Iterable[str]] | None = None,
     ) -> Outcome:
         """Raises OSError when the machine is at fault. Such a run, or a cancelled one, is never cached.
 
         `reports` gives the paths that the program says it has read, as a compiler can.
+        The outcome of a step that `will_recur` in this run is kept in memory, while there is room.
         """
         if caching is Caching.FORGET:
             self.forget(step)
@@ -102,8 +106,13 @@ class Engine:
         key = step.key()
         while key in self._in_flight:
             await self._in_flight[key].wait()
+        if (outcome := self._at_hand.get(key)) and outcome.holds_under(step.limits):
+            self.cached += 1
+            return outcome
         if outcome := self.known(step, key):
             self.cached += 1
+            if will_recur and len(self._at_hand) < _MOST_AT_HAND and outcome.stdout.data is not None:
+                self._at_hand[key] = outcome
             return outcome
         self._in_flight[key] = asyncio.Event()
         try:

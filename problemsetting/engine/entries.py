@@ -38,7 +38,7 @@ class Entries:
         if self._put_now is not None and key not in self._put_now:
             return None
         row = self._execute("SELECT checksum, CAST(body AS BLOB) FROM entries WHERE key = ?", key)
-        return json.loads(row[1]) if row and row[0] == _checksum(key, row[1] or b"") else None
+        return json.loads(row[1].decode()) if row and row[0] == _checksum(key, row[1] or b"") else None
 
     def put(self, key: str, value: object) -> None:
         body = json.dumps(value, separators=(",", ":")).encode()

@@ -43,7 +43,7 @@ EMPTY = small_blob(b"")
 
 
 def digests(files: Mapping[str, Blob]) -> list[tuple[str, str]]:
-    return sorted((name, blob.digest) for name, blob in files.items())
+    return sorted([(name, blob.digest) for name, blob in files.items()]) if files else []
 
 
 @dataclass(frozen=True)

@@ -167,7 +167,10 @@ class Jury:
         """One run, with no verdict. Raises BonError if the interactor does not compile."""
         step = await self.task.step(built, test, limits)
         step.alone = urgency is Urgency.ALONE
-        return await self.engine.run(step, f"run {built.program.name} on {test.id}", urgency, caching=self._caching)
+        # The main solution's run is the answer, a time for the limit, and a verdict.
+        is_main = self.roles.main is not None and built.program is self.roles.main.program
+        label = f"run {built.program.name} on {test.id}"
+        return await self.engine.run(step, label, urgency, caching=self._caching, will_recur=is_main)
 
     async def exchange(self, built: Built, test: Test, limit_ms: int) -> Blob | None:
         """What a solution and the interactor say to each other, if there is one. Recording that takes extra time."""

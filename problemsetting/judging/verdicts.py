@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from problemsetting.diagnostics import BonError
@@ -60,6 +61,7 @@ SKIPPED = Judgement(Verdict.SKIP)
 NOT_UTF16 = Judgement(Verdict.WA, "the output starts like UTF-16 but is not")
 
 
+@lru_cache
 def with_overrun(limits: Limits) -> Limits:
     return replace(limits, cpu_ms=round(limits.cpu_ms * OVERRUN))
 

@@ -39,6 +39,8 @@ class Call(NamedTuple):
 
     @property
     def args(self) -> tuple[str, ...]:
+        if not self.entry.args:
+            return () if self.seed is None else (self.seed,)
         placed = tuple(arg.replace(SEED_PLACEHOLDER, self.seed or "") for arg in self.entry.args or ())
         return (*placed, self.seed or "") if self.appends_seed else placed
 

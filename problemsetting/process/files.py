@@ -3,12 +3,14 @@
 import errno
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 PARTIAL_PREFIX = ".bon-partial"
+_WRITER = os.urandom(4).hex()  # two machines may share a folder, and so a process's number is not enough
 _HELD_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0) if sys.platform == "win32" else ()
 
 
@@ -36,7 +38,7 @@ def is_runnable(path: Path) -> bool:
 
 def replace_file(path: str | Path, fill: Callable[[str], object]) -> None:
     """Replace a file in one step. `fill` writes the new content to the path that it is given."""
-    partial = os.path.join(os.path.dirname(path), f"{PARTIAL_PREFIX}-{os.urandom(6).hex()}")
+    partial = os.path.join(os.path.dirname(path), f"{PARTIAL_PREFIX}-{_WRITER}-{threading.get_native_id()}")
     try:
         fill(partial)
         replace(partial, path)

@@ -57,8 +57,8 @@ class InputMaker:
             nonlocal gave_up
             made = None
             if run.generator and test.call:
-                recipe = run.generator.recipe(test.call)
-                made = await self._made_before(test, recipe)
+                if self._trust_files:
+                    made = await self._made_before(test, run.generator.recipe(test.call))
                 try:
                     if made is None and not gave_up:
                         made = await run.generator.make(test.call, f"generate {test.id}")
@@ -76,6 +76,6 @@ class InputMaker:
 
     async def _made_before(self, test: PlannedTest, recipe: str) -> Made | None:
         name = self._io.find(test.id, INPUT)
-        if self._trust_files and name and await self._io.is_own(name) and self._io.rows[name].recipe == recipe:
+        if name and await self._io.is_own(name) and self._io.rows[name].recipe == recipe:
             return Made(await self._io.content(name), recipe)
         return None

@@ -44,6 +44,7 @@ def is_typo(program: Program, outcome: Outcome) -> bool:
 def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdout: bytes) -> CompileError:
     output = (stdout + outcome.stderr).decode("utf-8", "backslashreplace")
     paths = {name: workspace.label(program.root / name) for name in program.files} | {program.main: program.label}
+    paths |= {name: workspace.label(path) for name, path in program.origins.items()}
     names = "|".join(map(re.escape, paths))
     output = re.sub(rf"(?<![\w./-])(?:\./)?({names})(?=[:\",])", lambda match: paths[match[1]], output)
     file, line = program.label, None

@@ -17,6 +17,7 @@ from problemsetting.toolchain.references import quoted_folders, quoted_paths
 from problemsetting.toolchain.roles import is_leftover
 
 _PATH = re.compile(r"(?![-+.0-9]*\Z)(?=.{1,250}\Z).*[./]")
+_MAY_NAME_A_FILE = re.compile(r"[./]|generators", re.IGNORECASE)
 _FOLDER_NAME = re.compile(r"generators", re.IGNORECASE)
 _MOST_OF_A_NAMED_FOLDER = 1000
 
@@ -39,6 +40,8 @@ class DataFiles:
 
     def named_in(self, words: str) -> dict[str, Blob]:
         """For a generator's arguments and input."""
+        if not _MAY_NAME_A_FILE.search(words):
+            return {}
         return self._select(
             (word for word in re.split(r"[\s=,]", words) if _PATH.match(word)), bool(_FOLDER_NAME.search(words))
         )

@@ -36,6 +36,7 @@ class Program:
     outside: Mapping[str, bytes]  # headers that the compiler reads where they are, by absolute path
     import_folders: tuple[str, ...]
     read_from: frozenset[Path]
+    origins: Mapping[str, Path] = field(default_factory=dict)  # of the files that do not lie at their names from `root`
 
     @property
     def name(self) -> str:

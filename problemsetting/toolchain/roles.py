@@ -2,7 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from problemsetting.diagnostics import BonError, suggest
 from problemsetting.model.names import any_case, visible_entries
 from problemsetting.model.problem import Problem
 from problemsetting.model.settings import SolutionSettings
+from problemsetting.toolchain.graders import GRADER, load_graders
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, language_or_error, load_program
 from problemsetting.toolchain.programs import sources_in, used_anywhere, without_libraries
 
@@ -64,6 +66,7 @@ class Roles:
     validators: tuple[Program | FormatSource, ...] = ()
     checker: Program | None = None
     interactor: Program | None = None
+    graders: Mapping[str, Program] = field(default_factory=dict)  # by language
     libraries: tuple[Path, ...] = ()  # sources among the solutions and validators that only other programs use
 
     @property
@@ -92,9 +95,10 @@ def load_roles(problem: Problem) -> Roles:
         raise problem.settings_error(["main"], message, "Name a correct solution.")
     checkers, judges = problem.part("checkers"), _judges(problem)
     validators: tuple[Program | FormatSource, ...] = (*formats_in(problem, checkers), *programs_in(problem, checkers))
+    graders = load_graders(problem, judges.values())
     run = {each.path for each in (*programs, *validators)}
     libraries = tuple(path for each in (folder, checkers) for path in sources_in(problem, each) if path not in run)
-    return Roles(solutions, main, validators, judges.get("checker"), judges.get("interactor"), libraries)
+    return Roles(solutions, main, validators, judges.get("checker"), judges.get("interactor"), graders, libraries)
 
 
 def _judges(problem: Problem) -> dict[str, Program]:
@@ -102,14 +106,19 @@ def _judges(problem: Problem) -> dict[str, Program]:
     folder, found = problem.part("judge"), dict[str, Program]()
     named = (Path(entry.path) for entry in visible_entries(folder) if not is_leftover(entry.name))
     for path in named:
-        if path.stem.lower() in _JUDGES and path.suffix and path.suffix.lower() not in HEADER_ENDINGS:
+        if path.stem.lower() in (*_JUDGES, GRADER) and path.suffix and path.suffix.lower() not in HEADER_ENDINGS:
             language_or_error(path, problem.workspace, problem.settings.languages)
     for program in programs_in(problem, folder):
         role = program.path.stem.lower()
+        if role == GRADER:
+            continue
         if role not in _JUDGES or found.setdefault(role, program) is not program:
             message = f"judge/ has two {role}s" if role in found else f"{program.name} has no role in judge/"
             raise BonError(
-                "bad-judge", message, file=program.label, help="Keep one checker.EXT, one interactor.EXT, or both."
+                "bad-judge",
+                message,
+                file=program.label,
+                help="It can hold checker.EXT, interactor.EXT, and a grader.EXT for each language.",
             )
     if len(found) == 2 and problem.settings.judge_protocol == "kattis":
         message = "in the Kattis protocol the interactor alone decides, so the checker would never run"

@@ -36,13 +36,7 @@ async def showing(style: Style, lines: Callable[[], Iterable[str]]) -> AsyncIter
                 # With very many tests a frame is dear, and the work comes first.
                 await asyncio.sleep(max(_FRAME_SECONDS, 20 * (time.monotonic() - started)))
 
-    async def import_tables() -> None:
-        """While programs run bon itself is idle, so the summary need not wait for this later."""
-        await asyncio.sleep(2 * _FRAME_SECONDS)
-        import tabulate  # noqa: F401
-
     async with alongside() as start:
-        start(import_tables())
         if style.interactive:
             start(draw())
         yield

@@ -1,13 +1,16 @@
 """Write to the terminal: colour only where a person is looking, and users' text only ever as text."""
 
+import itertools
 import os
 import re
 import shutil
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal, TextIO
 
 Colour = Literal["bold", "dim", "red", "green", "yellow", "blue", "magenta", "cyan"]
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
+_COLOUR_CODE = re.compile(r"\x1b\[\d+m")
 # Control characters, the marks that reorder text, and bytes that were not UTF-8.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -38,7 +41,20 @@ class Style:
         self.stream.flush()
 
     def table(self, rows: Sequence[Sequence[str]], headers: Sequence[str] = (), indent: str = "  ") -> list[str]:
-        from tabulate import tabulate
+        """Columns that are aligned on the left. A library for this takes a fifth of an unchanged run to import."""
+        table = [[self(header, "dim") for header in headers], *rows] if headers else rows
+        widths = [max(map(_columns_taken, column)) for column in itertools.zip_longest(*table, fillvalue="")]
+        padded = (
+            (cell + " " * (width - _columns_taken(cell)) for cell, width in zip(row, widths, strict=False))
+            for row in table
+        )
+        return [indent + "  ".join(cells).rstrip() for cells in padded]
 
-        text = tabulate(rows, [self(header, "dim") for header in headers], "plain", disable_numparse=True)
-        return [indent + line for line in text.splitlines()]
+
+def _columns_taken(cell: str) -> int:
+    plain = _COLOUR_CODE.sub("", cell)
+    if plain.isascii():
+        return len(plain)
+    return sum(
+        2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in plain if not unicodedata.combining(char)
+    )
