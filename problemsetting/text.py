@@ -20,7 +20,7 @@ def is_clean(chunks: Iterable[bytes]) -> bool:
     return not last or last.endswith(b"\n")
 
 
-def clean_chunks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def clean_chunks(chunks: Iterable[bytes], *, final_line_feed: bool = True) -> Iterator[bytes]:
     """LF line ends, a final LF, no byte order mark, UTF-16 as UTF-8. Other bytes pass unchanged.
 
     Raises UnicodeError for broken UTF-16.
@@ -36,7 +36,7 @@ def clean_chunks(chunks: Iterable[bytes]) -> Iterator[bytes]:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             ends_line = data.endswith(b"\n")
             yield data
-    if not ends_line:
+    if final_line_feed and not ends_line:
         yield b"\n"
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from problemsetting.diagnostics import BonError, Diagnostic, Sink
 from problemsetting.engine.engine import Caching, forgetting
 from problemsetting.engine.tasks import together
-from problemsetting.judging.failures import describe_ending
 from problemsetting.judging.jury import Jury
 from problemsetting.judging.test import Test
 from problemsetting.judging.verdicts import Verdict
@@ -56,11 +55,11 @@ async def _sanitize(jury: Jury, program: Program, built: BuiltProblem, sink: Sin
 
     async def run(test: Test) -> None:
         if not reports and len(unfinished) < 3:
-            outcome = await jury.run(sanitized, test, limits)
-            if _REPORT.search(stderr := outcome.stderr.decode("utf-8", "replace")):
+            ran = await jury.run(sanitized, test, limits)
+            if _REPORT.search(stderr := ran.stderr.decode("utf-8", "replace")):
                 reports[test] = stderr
-            elif not outcome.succeeded and judged[test.id].verdict is Verdict.AC:
-                unfinished[test] = describe_ending(outcome, limits)
+            elif ran.verdict not in (Verdict.AC, Verdict.WA) and judged[test.id].verdict is Verdict.AC:
+                unfinished[test] = ran.reason
 
     await jury.engine.each(tests, run)
     if test := next((test for test in tests if test in reports), None):

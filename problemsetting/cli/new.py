@@ -20,7 +20,8 @@ def new(
         typer.Option(
             "--template",
             "-t",
-            help="plain, testlib, checker, interactive, subtasks, jen, or a folder in your templates/.",
+            help="plain, testlib, multitest, checker, interactive, two-runs, grader, subtasks, jen, "
+            "or a folder in your templates/.",
             autocompletion=lambda: list(templates(workspace_or_here())),
         ),
     ] = "plain",

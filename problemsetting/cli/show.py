@@ -49,7 +49,7 @@ def show(
             if stream == "message":  # it is shown whole
                 windows[stream] = window(store, blob, length=blob.size, width=blob.size)
             else:
-                windows[stream] = window(store, blob, line, 40 if stream == "exchange" else 15)
+                windows[stream] = window(store, blob, line, 40 if stream.endswith("exchange") else 15)
 
         async def save(folder: Path) -> None:
             folder.mkdir()

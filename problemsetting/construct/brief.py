@@ -41,7 +41,7 @@ async def gather_brief(opened: OpenProblem) -> Brief:
         raise BonError("no-statement", "there is no statement to construct tests from", help=advice)
     if not opened.jury.task.is_direct:
         message = (
-            "an interactive problem's statement does not describe its test files, so tests cannot be built from it"
+            "with an interactor or several runs, the statement does not describe the test files, so none can be built"
         )
         raise BonError("cannot-construct", message, help="Describe them in a format, and use that as a generator.")
     io = opened.testset.open_io()
@@ -51,6 +51,8 @@ async def gather_brief(opened: OpenProblem) -> Brief:
         blob, printed = store.put_bytes(to_bytes(given)), None if answer is None else store.put_bytes(to_bytes(answer))
         samples[blob] = Test(TestId(SAMPLE_SET, f"statement-{number}"), blob, printed)
     for test in (test for test in existing if test.id.is_sample):
+        if test.call and test.call.entry.output is not None:
+            test = test.with_answer(store.put_bytes(to_bytes(test.call.entry.output + "\n")))
         for name in filter(None, (io.find(test.id, extension) for extension in ANSWER_EXTENSIONS)):
             if not await io.is_own(name):
                 test = test.with_answer(await io.content(name))

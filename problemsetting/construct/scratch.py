@@ -14,6 +14,7 @@ from problemsetting.diagnostics import BonError
 from problemsetting.engine.step import PROGRAM_FOLDER, Blob, Step, digest_of
 from problemsetting.engine.store import Store
 from problemsetting.model.problem import Problem
+from problemsetting.model.settings import Settings
 from problemsetting.resources import TEMPLATES, TESTLIB
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.state import state_folder
@@ -79,7 +80,14 @@ class Scratch:
 
         self.place(name, fill)
 
-    def install(self, name: str, built: Built, files: Mapping[str, Blob], store: Store) -> None:
+    def install(
+        self,
+        name: str,
+        built: Built,
+        files: Mapping[str, Blob],
+        store: Store,
+        settings_of_solution: Settings | None = None,
+    ) -> None:
         """Make `./name` run a built program."""
         self.write_tree(f".{name}", files, store)
         settings = (f"{key}={value}" for key, value in built.executable.env.items())
@@ -89,7 +97,8 @@ class Scratch:
         ]
         if words[-1].endswith(".py") and f"{built.program.main}c" in files:
             words[-1] += "c"
-        self.write(name, f'#!/bin/sh\nulimit -s 1048576 2>/dev/null\nexec env {shlex.join(words)} "$@"\n', 0o755)
+        script = _on_standard_streams(f'env {shlex.join(words)} "$@"', settings_of_solution)
+        self.write(name, f"#!/bin/sh\nulimit -s 1048576 2>/dev/null\n{script}\n", 0o755)
 
     def deliverables(self) -> dict[str, bytes]:
         """What the agent wrote. Raises BonError for anything but plain files of a modest size."""
@@ -104,6 +113,19 @@ class Scratch:
                 raise BonError("too-large", f"the work is more than {_MAX_FILES} files or {_MAX_BYTES >> 20} MiB")
             found[name] = path.read_bytes()
         return found
+
+
+def _on_standard_streams(command: str, settings: Settings | None) -> str:
+    """A script that gives stdin to a command and prints its output, whichever files the command uses for those."""
+    if settings is None or not (settings.input_file or settings.output_file):
+        return f"exec {command}"
+    lines = ['folder=$(mktemp -d) && cd "$folder" || exit', """trap 'rm -rf "$folder"' EXIT"""]
+    if settings.input_file:
+        lines.append(f"cat > {shlex.quote(settings.input_file)}")
+    lines.append(
+        f"{command} > /dev/null && cat {shlex.quote(settings.output_file)}" if settings.output_file else command
+    )
+    return "\n".join(lines)
 
 
 def _walk(path: Path, depth: int = 0) -> Iterator[Path]:
@@ -138,7 +160,9 @@ async def prepare(
     scratch.write("check", f"#!/bin/sh\n{f'echo {CHECK_REQUEST}' if in_sandbox else outside}\n", 0o755)
     if main := opened.jury.roles.main:
         built = await opened.jury.build(main.program)
-        scratch.install("reference", built, await _without_source(opened.toolbox.builder, built), store)
+        scratch.install(
+            "reference", built, await _without_source(opened.toolbox.builder, built), store, opened.problem.settings
+        )
         if show_reference:
             scratch.write(f"reference_source{main.program.path.suffix}", main.program.source)
 

@@ -27,7 +27,7 @@ from problemsetting.process.command import Command, Ended, Ending
 from problemsetting.process.files import make_runnable
 from problemsetting.process.launcher import Launcher, Launchers
 from problemsetting.process.machine import INHERITED_VARIABLES
-from problemsetting.process.sandbox import confined, installation_of
+from problemsetting.process.sandbox import confined, installation_of, isolated
 
 T = TypeVar("T")
 
@@ -42,6 +42,11 @@ async def sized(size: int, work: Callable[[], T]) -> T:
 
 def base_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ} | {"LANG": "C.UTF-8"}
+
+
+def _log_of(executable: Executable, cwd: Path) -> str:
+    """Where a Python program logs what it reads. That is out of its sight, unless it can write nowhere else."""
+    return f"{cwd}/.seen" if executable.isolated else f"{cwd}.seen"
 
 
 class Runner:
@@ -80,7 +85,13 @@ class Runner:
             return [outcome._replace(partner=of_partner, read=outcome.read + of_partner.read)]
         for other in steps[1:]:
             # A worker is kept lean, so it is sent only small inputs, and not too many of those.
-            if step.files or other.files or other.stdin.data is None or other.stdin.size > _BATCH_BYTES // len(steps):
+            if (
+                step.files
+                or step.keep
+                or other.files
+                or other.stdin.data is None
+                or other.stdin.size > _BATCH_BYTES // len(steps)
+            ):
                 break
             commands.append(
                 commands[0]._replace(
@@ -117,7 +128,7 @@ class Runner:
         if step.surroundings:
             self._surround(step.surroundings, cwd)
         if step.executable.logs_files:
-            env = env | {observing.LOG_VARIABLE: f"{cwd}.seen"}
+            env = env | {observing.LOG_VARIABLE: _log_of(step.executable, cwd)}
         stdin: bytes | Path | None = step.stdin.data
         # A confined program gets a copy, since it could open its stdin again for writing.
         if step.executable.confined if stdin is None else step.stdin.size > _BATCH_BYTES:
@@ -129,6 +140,8 @@ class Runner:
         if step.executable.confined:
             tool = installation_of(argv[0]) if step.executable.tool else []
             argv = confined(argv, runs_in, [home, self._folder.precompiled, *tool, *step.executable.readable])
+        elif step.executable.isolated:
+            argv = isolated(argv, runs_in)
         return Command(argv, env | {"TMPDIR": str(cwd)}, cwd, stdin, step.limits, runs_in)
 
     @cached_property
@@ -151,7 +164,7 @@ class Runner:
         missed: list[str] = []
         if executable.logs_files:
             home = self._installed[executable.key][2]
-            read, missed = sort_sightings(observing.take_log(f"{cwd}.seen"), cwd, home, step.files)
+            read, missed = sort_sightings(observing.take_log(_log_of(step.executable, cwd)), cwd, home, step.files)
         if step.surroundings and self._decoys_work:
             followed = observing.touched(cwd, step.surroundings.decoys)
             missed += [*followed, *(f"{name}/" for name in observing.touched(cwd, step.surroundings.folders))]
@@ -192,6 +205,8 @@ class Runner:
             for path in sorted(cwd.glob(pattern))
             if path.is_file() and not path.is_symlink()
         }
+        if step.executable.isolated and ended.ending is Ending.EXITED and 128 < ended.code < 160:
+            ended = ended._replace(ending=Ending.SIGNALLED, code=ended.code - 128)
         limit_ms = {Ending.CPU_LIMIT: step.limits.cpu_ms, Ending.WALL_LIMIT: step.limits.wall_ms}
         return Outcome(
             ended.ending,

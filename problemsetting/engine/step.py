@@ -56,6 +56,7 @@ class Executable:
     tool: str = ""  # the identity of the tool that `command` starts with; it stands for that path
     cwd: Path | None = None  # for a user's own command, which is never cached. Else it runs in a scratch folder
     confined: bool = False  # a model wrote it
+    isolated: bool = False  # it can leave nothing behind but in its working folder
     readable: tuple[Path, ...] = ()  # what else it may see, if it is confined
     watched: tuple[str, ...] = ()  # paths on this machine that it may read, where that cannot be observed
     logs_files: bool = False  # it is a Python program, which tells what it reads
@@ -63,7 +64,15 @@ class Executable:
     @cached_property
     def key(self) -> str:
         command = self.command[1:] if self.tool else self.command
-        return digest_of(self.tool, command, digests(self.files), sorted(self.env.items()), self.confined, self.watched)
+        return digest_of(
+            self.tool,
+            command,
+            digests(self.files),
+            sorted(self.env.items()),
+            self.confined,
+            self.isolated,
+            self.watched,
+        )
 
 
 class Surroundings(NamedTuple):

@@ -1,5 +1,7 @@
 """An output checker or an interactor: call it in the problem's protocol, and turn its ruling into a verdict."""
 
+from collections.abc import Mapping
+
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Caching
 from problemsetting.engine.step import Blob, Outcome, Step
@@ -30,16 +32,24 @@ class JudgeProgram:
     def protocol(self, test: Test) -> Protocol:
         settings, name = self._toolbox.settings, test.id.set
         kind = PROTOCOLS[settings.judge_protocol]
-        return kind(self._toolbox.engine.store, settings.full_score_of(name), settings.judge_args_of(name))
+        return kind(
+            self._toolbox.engine.store, settings.full_score_of(name), settings.judge_args_of(name), settings.runs
+        )
 
     async def check(self, test: Test, output: Blob, answer: Blob, caching: Caching) -> Judgement:
-        """Run it as an output checker."""
+        """Its verdict on an output, as the checker."""
         try:
-            step = self.protocol(test).checker_step(await self.prepare(), test.input, output, answer)
+            return self.verdict(test, await self.run_as_checker(test, output, answer, caching, {}))
         except BonError as error:
             return unbuilt_judge(error)
-        label = f"judge {test.id} with {self.program.name}"
-        return self.verdict(test, await self._toolbox.engine.run(step, label, caching=caching))
+
+    async def run_as_checker(
+        self, test: Test, output: Blob, answer: Blob, caching: Caching, earlier_files: Mapping[str, Blob]
+    ) -> Outcome:
+        """`earlier_files` are those that it left after the solution's previous run."""
+        step = self.protocol(test).checker_step(await self.prepare(), test.input, output, answer)
+        step.files = {**step.files, **earlier_files}
+        return await self._toolbox.engine.run(step, f"judge {test.id} with {self.program.name}", caching=caching)
 
     def verdict(self, test: Test, outcome: Outcome) -> Judgement:
         assert self._bare_step

@@ -6,15 +6,18 @@ from typing import NamedTuple
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Caching, forgetting
 from problemsetting.engine.slots import Urgency
-from problemsetting.engine.step import Blob, Outcome
+from problemsetting.engine.step import Blob, Outcome, Step
 from problemsetting.engine.tasks import together
 from problemsetting.judging.expectations import Agreement, agreement, is_correct_on
-from problemsetting.judging.task_types import task_type
+from problemsetting.judging.several_runs import Chained, MultiPass
+from problemsetting.judging.single_run import Batch, Interactive
+from problemsetting.judging.task_type import RunStep, TaskType
 from problemsetting.judging.test import Test
 from problemsetting.judging.time_limit import UNTIMED_MS, TimeLimit, TimeLimits, Timing
 from problemsetting.judging.validators import Validators
 from problemsetting.judging.validity import Invalid, Valid
 from problemsetting.judging.verdicts import (
+    ACCEPTED,
     NOT_UTF16,
     SKIPPED,
     Judgement,
@@ -50,6 +53,16 @@ class CrossCheck(NamedTuple):
     judgement: Judgement
 
 
+def _task_type(toolbox: Toolbox, roles: Roles, caching: Caching) -> TaskType:
+    settings = toolbox.settings
+    kind: type[TaskType] = Interactive if roles.interactor else Batch
+    if settings.runs > 1 and settings.judge_protocol == "kattis" and (roles.interactor or roles.checker):
+        kind = MultiPass
+    elif settings.runs > 1 and roles.interactor:
+        kind = Chained
+    return kind(toolbox, roles, caching)
+
+
 class Jury:
     """A problem's programs and limits. It knows nothing of io/, of a command's options, or of how results are shown."""
 
@@ -59,7 +72,7 @@ class Jury:
         self._toolbox, self._caching = toolbox, caching
         self.engine, self.settings = toolbox.engine, toolbox.settings
         self.roles, self.validators = roles, validators
-        self.task = task_type(toolbox, roles, caching)
+        self.task = _task_type(toolbox, roles, caching)
         self.time_limits = TimeLimits(self.settings)
 
     def with_caching(self, caching: Caching) -> "Jury":
@@ -82,13 +95,14 @@ class Jury:
     async def answer(self, built: Built, test: Test, limit_ms: int) -> Answered:
         """Have a solution, usually the main one, write a test's answer. `test.answer` is for an interactor to read."""
         limits = self.limits(built, limit_ms)
-        return await self._answered(built, test, await self._measure(built, test, limits, must_pass=True), limits)
+        run = self._measuring(built, test, must_pass=True)
+        return await self._answered(test, await self.task.play(built, test, limits, run, answering=True))
 
     async def answer_batch(self, built: Built, tests: Sequence[Test], limit_ms: int) -> list[Answered]:
         """Like `answer`, for the first test and for as many more as is quick. A time-out is not measured again."""
         limits = self.limits(built, limit_ms)
-        outcomes = await self._run_batch(built, tests, limits)
-        return [await self._answered(built, test, each, limits) for test, each in zip(tests, outcomes, strict=False)]
+        played = await self.task.play_batch(built, list(tests), limits, self._running(built, tests[0]), answering=True)
+        return [await self._answered(test, each) for test, each in zip(tests, played, strict=False)]
 
     async def verified(self, answered: Answered) -> Answered:
         """A new answer must itself pass the checker."""
@@ -98,7 +112,7 @@ class Jury:
         ruling = await self.task.assess(test, test.answer, test.answer)
         if ruling.verdict is Verdict.AC:
             return answered
-        return Answered(test, ruling._replace(cpu_ms=judgement.cpu_ms, output=judgement.output))
+        return Answered(test, ruling.with_facts_of(judgement))
 
     async def review_answer(self, test: Test, made: Blob, written: Blob, *, outdated: bool) -> Judgement:
         """Whether an answer that someone has `written` agrees with the one that the main solution has `made`.
@@ -114,27 +128,30 @@ class Jury:
         self, built: Built, test: Test, limit_ms: int, urgency: Urgency = Urgency.RUN, *, must_pass: bool = False
     ) -> Judgement:
         """The verdict of a solution on a test, with its output and stderr."""
-        limits = self.limits(built, limit_ms)
+        run = self._measuring(built, test, urgency, must_pass=must_pass)
         try:
-            outcome = await self._measure(built, test, limits, urgency, must_pass=must_pass)
+            played = await self.task.play(built, test, self.limits(built, limit_ms), run)
         except BonError as error:
             return unbuilt_judge(error)
-        return await self._concluded(built, test, outcome, limits)
+        return await self._concluded(test, played)
 
     async def judge_once(self, built: Built, test: Test, limit_ms: int) -> Judgement:
         """Like `judge`, where an exact time does not matter: the run stops at the limit, and is not repeated."""
-        limits = self.limits(built, limit_ms)
-        return await self._concluded(built, test, await self.run(built, test, limits), limits)
+        return await self._concluded(test, await self.run(built, test, self.limits(built, limit_ms)))
 
     async def judge_batch(self, built: Built, tests: Sequence[Test], limit_ms: int) -> list[Judgement]:
         """Like `judge_once`, for the first test and for as many more as is quick."""
         limits = self.limits(built, limit_ms)
-        outcomes = await self._run_batch(built, tests, limits)
-        return [await self._concluded(built, test, each, limits) for test, each in zip(tests, outcomes, strict=False)]
+        played = await self.task.play_batch(built, list(tests), limits, self._running(built, tests[0]), answering=False)
+        return [await self._concluded(test, each) for test, each in zip(tests, played, strict=False)]
 
     async def forget(self, built: Built, test: Test, limit_ms: int) -> None:
         """Have the next command run a solution on a test again, with the checker: this result fails the run."""
-        await forgetting(self.with_caching(Caching.FORGET).judge(built, test, limit_ms, must_pass=True))
+        forgetful = self.with_caching(Caching.FORGET)
+        if test.answer:
+            await forgetting(forgetful.judge(built, test, limit_ms, must_pass=True))
+        else:
+            await forgetting(forgetful.answer(built, test, limit_ms))
 
     def second_opinions(self, set_name: str | None = None) -> list[Solution]:
         """The solutions, other than the main one, that must never answer wrongly in a set, or in any set."""
@@ -154,7 +171,8 @@ class Jury:
 
         async def again_ms(timing: Timing) -> int:
             limits = self.limits(timing.built, UNTIMED_MS)
-            return (await self.run(timing.built, timing.test, limits, Urgency.ALONE)).cpu_ms
+            run = self._running(timing.built, timing.test, Urgency.ALONE)
+            return (await self.task.play(timing.built, timing.test, limits, run, answering=True)).cpu_ms
 
         return await self.time_limits.infer([timing for each in measured for timing in each], again_ms)
 
@@ -163,56 +181,58 @@ class Jury:
         scaled_ms = round(limit_ms * built.program.language.time_factor)
         return built.limits(max(scaled_ms, 1), self.settings.output_limit * MIB)
 
-    async def run(self, built: Built, test: Test, limits: Limits, urgency: Urgency = Urgency.RUN) -> Outcome:
-        """One run, with no verdict. Raises BonError if the interactor does not compile."""
-        step = await self.task.step(built, test, limits)
-        step.alone = urgency is Urgency.ALONE
+    async def run(self, built: Built, test: Test, limits: Limits, urgency: Urgency = Urgency.RUN) -> Judgement:
+        """The verdict on a solution's runs, before its output is looked at. Raises BonError as `prepare` does."""
+        return await self.task.play(built, test, limits, self._running(built, test, urgency))
+
+    async def exchanges(self, built: Built, test: Test, limit_ms: int) -> list[Blob]:
+        """What a solution and the interactor say to each other, in each run. Recording that takes extra time."""
+        return await self.task.exchanges(built, test, self.limits(built, 2 * limit_ms))
+
+    def _running(self, built: Built, test: Test, urgency: Urgency = Urgency.RUN) -> RunStep:
         # The main solution's run is the answer, a time for the limit, and a verdict.
-        is_main = self.roles.main is not None and built.program is self.roles.main.program
+        is_main = self.roles.main is not None and built.program.label == self.roles.main.program.label
         label = f"run {built.program.name} on {test.id}"
-        return await self.engine.run(step, label, urgency, caching=self._caching, will_recur=is_main)
 
-    async def exchange(self, built: Built, test: Test, limit_ms: int) -> Blob | None:
-        """What a solution and the interactor say to each other, if there is one. Recording that takes extra time."""
-        return await self.task.exchange(built, test, self.limits(built, 2 * limit_ms))
+        def run(step: Step) -> Awaitable[Outcome]:
+            step.alone = urgency is Urgency.ALONE
+            return self.engine.run(step, label, urgency, caching=self._caching, will_recur=is_main)
 
-    async def _run_batch(self, built: Built, tests: Sequence[Test], limits: Limits) -> list[Outcome]:
-        steps = [await self.task.step(built, test, limits) for test in tests]
-        return await self.engine.run_batch(steps, f"run {built.program.name}")
+        return run
 
-    async def _measure(
-        self, built: Built, test: Test, limits: Limits, urgency: Urgency = Urgency.RUN, *, must_pass: bool
-    ) -> Outcome:
-        """A run whose time can be trusted: where noise could have decided the verdict, it is made again, alone."""
-        generous = with_overrun(limits)
-        outcome = await self.run(built, test, generous, urgency)
-        if is_near_limit(outcome, limits) or (must_pass and is_too_slow(outcome, limits)):
-            again = await self.run(built, test, generous, Urgency.ALONE)
-            # Noise only ever adds time.
-            return min(outcome, again, key=lambda each: (each.timed_out, each.cpu_ms))
-        return outcome
+    def _measuring(self, built: Built, test: Test, urgency: Urgency = Urgency.RUN, *, must_pass: bool) -> RunStep:
+        """For runs whose times can be trusted: one that noise could have decided is made again, alone."""
 
-    def _with_facts(self, judgement: Judgement, outcome: Outcome) -> Judgement:
-        output = self.task.output_of(outcome)
-        return judgement._replace(
-            cpu_ms=outcome.cpu_ms, memory_kib=outcome.memory_kib, output=output, stderr=outcome.stderr
-        )
+        async def run(step: Step) -> Outcome:
+            limits, step.limits = step.limits, with_overrun(step.limits)
+            outcome = await self._running(built, test, urgency)(step)
+            if is_near_limit(outcome, limits) or (must_pass and is_too_slow(outcome, limits)):
+                again = await self._running(built, test, Urgency.ALONE)(step)
+                # Noise only ever adds time.
+                return min(outcome, again, key=lambda each: (each.timed_out, each.cpu_ms, each.wall_ms))
+            return outcome
 
-    async def _concluded(self, built: Built, test: Test, outcome: Outcome, limits: Limits) -> Judgement:
-        judgement = self.task.verdict(built, test, outcome, limits)
-        if judgement.verdict is Verdict.AC and self.task.needs_answer:
-            output = self.task.output_of(outcome)
-            judgement = await self.task.assess(test, output, test.answer) if test.answer else SKIPPED
-        return self._with_facts(judgement, outcome)
+        return run
 
-    async def _answered(self, built: Built, test: Test, outcome: Outcome, limits: Limits) -> Answered:
-        judgement = self.task.verdict(built, test, outcome, limits)
-        if judgement.verdict is Verdict.AC:
-            try:
-                test = test.with_answer(await self.engine.clean(self.task.output_of(outcome)))
-            except UnicodeError:
-                judgement = NOT_UTF16
-        return Answered(test, self._with_facts(judgement, outcome))
+    async def _concluded(self, test: Test, played: Judgement) -> Judgement:
+        # A partial score in one of several runs leaves the last one's output still to be judged.
+        is_open = played.verdict is Verdict.AC or bool(played.runs and played.score)
+        if not is_open or not self.task.judges_outputs or played.output is None:
+            return played
+        if test.answer is None:
+            return SKIPPED.with_facts_of(played)
+        judgement = await self.task.assess(test, played.output, test.answer)
+        if judgement is ACCEPTED or judgement.score > played.score:
+            return played
+        return judgement.in_run(len(played.runs)).with_facts_of(played)
+
+    async def _answered(self, test: Test, played: Judgement) -> Answered:
+        if played.verdict is not Verdict.AC or played.output is None:
+            return Answered(test, played)
+        try:
+            return Answered(test.with_answer(await self.engine.clean(played.output)), played)
+        except UnicodeError:
+            return Answered(test, NOT_UTF16.with_facts_of(played))
 
     async def _time_all(self, solution: Solution, tests: Sequence[Test]) -> list[Timing]:
         """A solution that hangs, or does not compile, says nothing about the limit."""
@@ -225,11 +245,12 @@ class Jury:
         timings: dict[Test, Timing] = {}
 
         async def measure(test: Test) -> None:
-            outcome = await self._measure(built, test, limits, must_pass=True)
-            if is_too_slow(outcome, limits) or (outcome.partner and outcome.partner.timed_out):
+            run = self._measuring(built, test, must_pass=True)
+            played = await self.task.play(built, test, limits, run, answering=True)
+            if played.verdict is Verdict.TLE or played.hung:
                 raise TooSlowError
-            if outcome.succeeded:
-                timings[test] = Timing(outcome.cpu_ms, built, test)
+            if played.verdict in (Verdict.AC, Verdict.WA):
+                timings[test] = Timing(played.cpu_ms, built, test)
 
         try:
             await self.engine.each(tests, measure)

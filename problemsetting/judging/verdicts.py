@@ -11,7 +11,7 @@ from problemsetting.engine.step import Blob, Outcome
 from problemsetting.judging.failures import describe_ending, stderr_excerpt
 from problemsetting.model.languages import Language
 from problemsetting.process.command import Ending, Limits, is_stack_overflow, killed_by_outsider
-from problemsetting.text import excerpt, format_seconds, shorten
+from problemsetting.text import excerpt, format_seconds, format_size, shorten
 from problemsetting.toolchain.protocols import Ruling
 
 # A solution runs on this far past the time limit, to tell a near miss from a clear one.
@@ -31,6 +31,14 @@ class Verdict(StrEnum):
     SKIP = "SKIP"
 
 
+class RunRecord(NamedTuple):
+    """One of a solution's several runs on a test."""
+
+    input: Blob
+    output: Blob | None
+    stderr: bytes
+
+
 class Judgement(NamedTuple):
     """A verdict, with its reason and the facts of the run."""
 
@@ -47,13 +55,24 @@ class Judgement(NamedTuple):
     output: Blob | None = None
     stderr: bytes = b""
     message: str = ""  # all that the checker or interactor said
+    runs: tuple[RunRecord, ...] = ()  # where there can be more than one
 
     @property
     def details(self) -> str:
         return f"{self.reason}\n{self.excerpt}".strip()
 
     def without_streams(self) -> "Judgement":
-        return self._replace(output=None, stderr=b"", message="")
+        return self._replace(output=None, stderr=b"", message="", runs=())
+
+    def in_run(self, number: int) -> "Judgement":
+        """With a reason that says which of several runs it is about. 0 stands for a solution's only run."""
+        return self._replace(reason=f"run {number}: {self.reason}") if number and self.reason else self
+
+    def with_facts_of(self, run: "Judgement") -> "Judgement":
+        """This verdict, with the time, the memory and the streams of a run."""
+        return self._replace(
+            cpu_ms=run.cpu_ms, memory_kib=run.memory_kib, output=run.output, stderr=run.stderr, runs=run.runs
+        )
 
 
 ACCEPTED = Judgement(Verdict.AC, score=1)
@@ -77,11 +96,23 @@ def is_too_slow(outcome: Outcome, limits: Limits) -> bool:
     return outcome.timed_out or outcome.cpu_ms > limits.cpu_ms or outcome.wall_ms > limits.wall_ms
 
 
+def with_facts(judgement: Judgement, outcome: Outcome, output: Blob | None) -> Judgement:
+    return judgement._replace(
+        cpu_ms=outcome.cpu_ms, memory_kib=outcome.memory_kib, output=output, stderr=outcome.stderr
+    )
+
+
+def flooded(limits: Limits) -> Judgement:
+    return Judgement(
+        Verdict.OLE, f"printed more than {format_size(limits.output_bytes)}", help="The setting is output_limit."
+    )
+
+
 def run_failure(outcome: Outcome, limits: Limits, language: Language) -> Judgement | None:
     """None if the run kept to its limits and exited with 0. It may have been made under looser time limits."""
     limit = format_seconds(limits.cpu_ms)
     if outcome.ending is Ending.OUTPUT_LIMIT:
-        return Judgement(Verdict.OLE, describe_ending(outcome, limits), help="The setting is output_limit.")
+        return flooded(limits)
     if outcome.ending is Ending.CPU_LIMIT:
         return Judgement(Verdict.TLE, f"was stopped after {outcome.cpu_ms / 1000:.1f} s; the limit is {limit}")
     if outcome.cpu_ms > limits.cpu_ms:

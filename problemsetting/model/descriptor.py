@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     input: str = ""
     args: list[str] | None = None
     note: str = ""
+    output: str | None = None  # the answer, where `input` is the test itself
 
 
 class Call(NamedTuple):

@@ -11,7 +11,7 @@ from problemsetting.model.descriptor import MAX_TESTS, SEED_PLACEHOLDER, Entry
 from problemsetting.model.loose_json import JsonError, Members, Node
 from problemsetting.text import point_at
 
-FIELDS = ("generator", "seed", "input", "args", "count", "note", "premade")
+FIELDS = ("generator", "seed", "input", "args", "count", "output", "note", "premade")
 _MAX_ARGS_LENGTH = 30_000
 _AN_ENTRY = 'An entry looks like {"generator": "gen.cpp", "seed": 1, "input": "10"} or {"input": "1 2"}.'
 
@@ -85,6 +85,9 @@ def _entry(node: Node, line: int, number: int) -> Entry:
         raise JsonError("an entry must be an object", node.start, _AN_ENTRY)
     fields = _fields(node.value, FIELDS)
     note = _text(fields.get("note"))
+    if "output" in fields and ("generator" in fields or "premade" in fields):
+        advice = "For any other test, write its answer as a file in io/."
+        raise JsonError("output is only for an entry whose input is the test itself", fields["output"].start, advice)
     if "premade" in fields:
         first, last = _premade(fields["premade"], number)
         return Entry(line, first, last - first + 1, premade=True, note=note)
@@ -95,7 +98,9 @@ def _entry(node: Node, line: int, number: int) -> Entry:
         for name in ("args", "count"):
             if name in fields:
                 raise JsonError(f"{name} needs a generator", fields[name].start, _AN_ENTRY)
-        return Entry(line, number, input=given, note=note)
+        return Entry(
+            line, number, input=given, note=note, output=_text(fields["output"]) if "output" in fields else None
+        )
 
     generator = fields["generator"].value
     if not isinstance(generator, str) or not generator.strip() or "\0" in generator:

@@ -24,6 +24,11 @@ class TestId(NamedTuple):
         return self.set.lower() == SAMPLE_SET
 
 
+def less_samples(sets: Sequence[str]) -> list[str]:
+    """The sample set seldom has constraints of its own, so an input that fits it need not fit a subtask."""
+    return [name for name in sets if name.lower() != SAMPLE_SET] or list(sets)
+
+
 def name_tests(tests: Sequence[TestId]) -> str:
     return f"{'test' if len(tests) == 1 else 'tests'} {some([str(test) for test in tests])}"
 

@@ -70,6 +70,12 @@ class Settings(Table):
     judge_time_limit: float = setting(10, "Seconds for the output checker or the interactor.", ge=0.1, le=3600)
     judge_args: str = setting("", "More arguments for a checker or interactor in the Kattis protocol.")
     full_score: float = setting(1, "The score that a perfect output is given. 0: scores are ignored.", ge=0)
+    runs: int = setting(1, "The most times that a solution is run on one test.", ge=1, le=100)
+    last_run_interactive: bool = setting(
+        False, "In the testlib protocol, the interactor takes part in the last run too."
+    )
+    input_file: str | None = setting(None, "The file that solutions read. Absent: stdin.")
+    output_file: str | None = setting(None, "The file that solutions write. Absent: stdout.")
     answer_extension: Literal[".sol", ".out"] = setting(".sol", "The ending of the answers that bon writes.")
     tool_time_limit: float = setting(30, "Seconds for a generator or a validator.", ge=0.1, le=86400)
     tool_memory_limit: int = setting(4096, "MiB for a generator, validator, checker or interactor.", ge=64, le=1 << 20)
@@ -88,6 +94,11 @@ class Settings(Table):
         if self.absolute_tolerance is None and self.relative_tolerance is None:
             return None if self.tolerance is None else Tolerance(self.tolerance, self.tolerance)
         return Tolerance(self.absolute_tolerance or 0, self.relative_tolerance or 0, on_integers=True)
+
+    @property
+    def has_plain_last_run(self) -> bool:
+        """Whether the last of several runs has no interactor, so that its output is judged as in any problem."""
+        return self.runs > 1 and self.judge_protocol == "testlib" and not self.last_run_interactive
 
     def judge_args_of(self, set_name: str) -> tuple[str, ...]:
         own = self.for_set(set_name).judge_args

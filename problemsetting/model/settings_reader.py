@@ -1,6 +1,7 @@
 """Check the text of a settings file. Importing pydantic is slow, so results are remembered."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any, get_args
@@ -44,6 +45,15 @@ def read_table(text: str, label: str) -> dict[str, Any]:
             raise fault(path, f"{path[-1]} holds a NUL character")
         if path[-1] in ("compiler", "compile", "run") and value and not "".join(words[:1]).strip():
             raise fault(path, f"{path[-1]} is blank", "Name a command, or remove the setting.")
+    for key in table.keys() & {"input_file", "output_file"}:
+        if not re.fullmatch(r"\w[\w.+ -]{0,99}", table[key]):
+            raise fault(
+                [key], f"{key} must be a file's name, with no folder", f'For example, {key} = "{key[:-5]}.txt".'
+            )
+        if table[key] in ("stdin", "stdout"):
+            raise fault(
+                [key], f"{key} would be a file named {table[key]}", "For the standard stream, remove the setting."
+            )
     for pattern in table.get("data", ()):
         if "\0" in pattern or not pattern.strip():
             raise fault(["data"], "a pattern in data is blank, or holds a NUL character")

@@ -1,9 +1,10 @@
-"""Confine a command with bubblewrap: no network, no home folder, no variables but those given."""
+"""Run a command in bubblewrap: confined, so that it sees little, or isolated, so that it can leave nothing behind."""
 
 import os
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError
@@ -29,6 +30,20 @@ def sandbox_fault() -> str:
         confined(["/bin/sh", "-c", ":"], Path("/usr"), [Path("/usr")]), capture_output=True, text=True
     )
     return f"bwrap fails: {done.stderr.strip()}. {_HOW_TO_GET_IT}" if done.returncode else ""
+
+
+@cache
+def can_isolate() -> bool:
+    if not (IS_LINUX and shutil.which("bwrap")):
+        return False
+    return subprocess.run(isolated(["/bin/sh", "-c", ":"], Path("/usr")), capture_output=True).returncode == 0
+
+
+def isolated(argv: Sequence[str], cwd: Path) -> tuple[str, ...]:
+    """It sees the whole machine, but can write only to `cwd`. A signal that ends it shows as an exit code above 128."""
+    mounts = ("--ro-bind", "/", "/", "--dev", "/dev", "--bind", str(cwd), str(cwd))
+    apart = ("--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL")
+    return (shutil.which("bwrap") or "bwrap", *mounts, *apart, "--chdir", str(cwd), "--", *argv)
 
 
 def installation_of(program: str) -> list[Path]:

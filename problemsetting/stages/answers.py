@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from problemsetting import state
-from problemsetting.diagnostics import BonError, Sink
+from problemsetting.diagnostics import BonError, Place, Sink
 from problemsetting.engine.step import Blob
 from problemsetting.judging.jury import TooSlowError
 from problemsetting.judging.test import Test
@@ -15,9 +15,17 @@ from problemsetting.model.problem import Problem
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options, Stage
 from problemsetting.stages.results import BuiltProblem
-from problemsetting.testset.decisions import AnswerAction, AnswerState, Owner, Solving, decide_answer
+from problemsetting.testset.decisions import (
+    AnswerAction,
+    AnswerState,
+    Owner,
+    Solving,
+    decide_answer,
+    decide_stated_answer,
+)
 from problemsetting.testset.io_folder import ANSWER_EXTENSIONS, IoFolder
 from problemsetting.testset.record import Row
+from problemsetting.text import to_bytes
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.roles import Roles, Solution, Suffix
 
@@ -128,13 +136,27 @@ class AnswerStage:
         return are_all or (len(solved) > 1 and not self._io.has_answer_outside({test.id for test in tests}))
 
     def _tell_of_silence(self, solution: Solution) -> None:
+        where = self._problem.settings.output_file or "stdout"
         message = f"{solution.name} prints nothing on every test, so it writes no answer"
-        advice = (
-            "It likely writes to a file, as after freopen, or never calls its main function. It must print to stdout."
-        )
+        advice = f"It must write to {where}. Does it use freopen, or never call its main function?"
         self._sink.tell("error", "empty-answers", message, solution.program.label, help=advice)
 
+    async def _settle_stated(self, test: Test, text: str) -> None:
+        engine = self._jury.engine
+        stated = await engine.clean(engine.store.put_bytes(to_bytes(text + "\n" if text else "")))
+        _, made = await self._solve(test.with_answer(stated))
+        review = await self._jury.review_answer(test, made, stated, outdated=False) if made else None
+        action = decide_stated_answer(review.verdict if review else None)
+        if review and action is not AnswerAction.WRITE:
+            (self._disputes if action is AnswerAction.DISPUTE else self._unjudged)[test.id] = review
+            await self._forget(test.with_answer(stated))
+        await self._write(test, stated, stand_in="")
+        self._settled[test.id] = test.with_answer(stated)
+
     async def _settle(self, test: Test) -> None:
+        if test.call and test.call.entry.output is not None:
+            await self._settle_stated(test, test.call.entry.output)
+            return
         io = self._io
         name, is_current = self._answer_file(test)
         owner = await io.owner(name)
@@ -201,7 +223,7 @@ class AnswerStage:
         if name and action in (AnswerAction.CONFIRM, AnswerAction.CONFIRM_AND_WRITE):
             io.rows[name] = io.rows[name]._replace(input=test.input.digest)
         if made and action in (AnswerAction.WRITE, AnswerAction.CONFIRM_AND_WRITE):
-            await self._write(test, made)
+            await self._write(test, made, self._stand_in)
             return made
         if review and action is AnswerAction.DISPUTE:
             self._disputes[test.id] = review
@@ -213,14 +235,14 @@ class AnswerStage:
         self._files[test.id] = name
         return await io.content(name)
 
-    async def _write(self, test: Test, made: Blob) -> None:
+    async def _write(self, test: Test, made: Blob, stand_in: str) -> None:
         io = self._io
         if io.is_borrowed(test.id):
             return
         before = io.rows.get(io.find(test.id, self._extension) or "")
-        if before and before.stand_in and not self._stand_in:
+        if before and before.stand_in and not stand_in:
             self._restored[test.id] = before.stand_in
-        row = Row("bon", made.digest, input=test.input.digest, stand_in=self._stand_in)
+        row = Row("bon", made.digest, input=test.input.digest, stand_in=stand_in)
         if io.write(test.id, self._extension, made, row):
             self._written.add(test.id)
         self._files[test.id] = io.find(test.id, self._extension) or ""
@@ -243,22 +265,29 @@ class AnswerStage:
             place = self._problem.place_of(failed[0].id, failed[0].call)
             sink.tell("error", "answer-failed", message, place, excerpt=failure.details, help=advice or failure.help)
         if disputed := [test.id for test in tests if test.id in self._disputes]:
-            review, file = self._disputes[disputed[0]], self._io.label(self._files[disputed[0]])
+            review, file = self._disputes[disputed[0]], self._place_of_answer(disputed[0])
             message = f"{name} disagrees with an answer that bon did not write, on {name_tests(disputed)}"
-            advice = f"{review.help} If the solution is right, --replace-answers overwrites the file.".strip()
+            remedy = "correct the entry's output" if file.line else "--replace-answers overwrites the file"
+            advice = f"{review.help} If the solution is right, {remedy}.".strip()
             sink.tell("error", "answer-disputed", message, file, excerpt=review.reason, help=advice)
         if unjudged := [test.id for test in tests if test.id in self._unjudged]:
             try:
                 await self._jury.prepare()
             except BonError as error:
                 sink.fail(error)
-            review, file = self._unjudged[unjudged[0]], self._io.label(self._files[unjudged[0]])
+            review, file = self._unjudged[unjudged[0]], self._place_of_answer(unjudged[0])
             message = f"the checker fails when it holds {name} to the answer of {first_and_others(unjudged)}"
             advice = review.help or "Read what the checker says, and mend it or that answer. The answer is kept."
             sink.tell("error", "judge-failed", message, file, excerpt=review.details, help=advice)
         if restored := [test.id for test in tests if test.id in self._restored]:
             message = f"{name} answers {name_tests(restored)} again, in place of {self._restored[restored[0]]}"
             sink.tell("note", "answers-restored", message)
+
+    def _place_of_answer(self, test: TestId) -> Place:
+        call = self._settled[test].call
+        if call and call.entry.output is not None:
+            return self._problem.place_of(test, call)
+        return Place(self._io.label(self._files[test]))
 
     def _tell_no_solution(self, tests: Sequence[Test]) -> None:
         unanswered = [test.id for test in tests if test.answer is None]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.tasks import Feed, alongside, together
 from problemsetting.judging.test import Test
+from problemsetting.model.attachments import attachments_of
 from problemsetting.model.names import TestId
 from problemsetting.process.locks import FolderLock
 from problemsetting.stages.answers import AnswerStage, answering_solution, warn_of_stale_answers
@@ -17,6 +18,7 @@ from problemsetting.stages.inputs import InputStage
 from problemsetting.stages.left_out import tell_what_is_left_out
 from problemsetting.stages.opening import OpenProblem, open_problem
 from problemsetting.stages.options import Options, Stage
+from problemsetting.stages.own_tests import OwnTests
 from problemsetting.stages.progress import Progress
 from problemsetting.stages.results import BuiltProblem, Validation
 from problemsetting.stages.settings_checks import check_settings
@@ -62,9 +64,22 @@ async def build(opened: OpenProblem, options: Options, lending_to: Sequence[str]
             built = await _judge(opened, options, solutions, built, plan, io)
         if validating:
             built = replace(built, validation=await validating)
+    built = await _run_own_tests(opened, options, built, plan)
     libraries = [path.relative_to(problem.folder).as_posix() for path in jury.roles.libraries]
     progress.built = replace(built, libraries=libraries, diagnostics=tuple(sink.diagnostics))
     return progress.built
+
+
+async def _run_own_tests(opened: OpenProblem, options: Options, built: BuiltProblem, plan: Plan) -> BuiltProblem:
+    own = OwnTests(opened.problem, opened.jury, opened.index, plan.sets, opened.sink)
+    try:
+        if options.runs(Stage.VALIDATION):
+            built = replace(built, validator_tests=await own.test_validators())
+        if options.runs(Stage.SOLUTIONS):
+            built = replace(built, checker_tests=await own.test_checker())
+    except BonError as error:
+        opened.sink.fail(error)
+    return built
 
 
 async def _update_lenders(opened: OpenProblem, lending_to: Sequence[str]) -> None:
@@ -100,6 +115,10 @@ def _as_selected(built: BuiltProblem, selected: Sequence[PlannedTest]) -> BuiltP
 
 def _select(opened: OpenProblem, options: Options, plan: Plan) -> list[PlannedTest]:
     check_settings(opened.problem, opened.jury.roles, plan.sets)
+    try:
+        attachments_of(opened.problem)
+    except BonError as error:
+        opened.sink.fail(error)
     tell_what_is_left_out(opened.problem, opened.sink)
     if not plan.tests:
         advice = 'List some in generators/descriptor.json, such as {"1": [{"input": "1 2"}]}.'

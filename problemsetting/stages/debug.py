@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 from problemsetting.diagnostics import BonError, Sink
-from problemsetting.engine.step import EMPTY, Step
+from problemsetting.engine.step import EMPTY
 from problemsetting.engine.tasks import together
 from problemsetting.judging.jury import Jury
+from problemsetting.judging.single_run import plain_step
 from problemsetting.judging.test import Test
 from problemsetting.judging.verdicts import Verdict
 from problemsetting.model.problem import Problem
@@ -58,9 +59,13 @@ async def _debug(problem: Problem, jury: Jury, program: Program, built: BuiltPro
     async def run(test: Test) -> None:
         notes, printed = f"{folder}/{test.id}.in.debug", f"{folder}/{test.id}.in.out"
         stdin = store.put_chunks(itertools.chain([to_bytes(f"./{notes} ")], store.chunks(test.input)))
-        step = Step(debugging.executable, limits, stdin=stdin, files={notes: EMPTY}, keep=("**/*.debug",))
+        step = plain_step(debugging, stdin, limits, problem.settings)
+        step.files, step.keep = {**step.files, notes: EMPTY}, (*step.keep, "**/*.debug")
         outcome = await jury.engine.run(step, f"debug {program.name} on {test.id}")
-        for name, blob in ((notes, outcome.files.get(notes, EMPTY)), (printed, outcome.stdout)):
+        for name, blob in (
+            (notes, outcome.files.get(notes, EMPTY)),
+            (printed, outcome.files.get(problem.settings.output_file or "", outcome.stdout)),
+        ):
             path = workspace.root / name
             path.parent.mkdir(parents=True, exist_ok=True)
             replace_file(path, partial(store.copy_to, blob))

@@ -8,7 +8,7 @@ from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Caching
 from problemsetting.engine.step import Blob, small_blob
 from problemsetting.engine.store import Store
-from problemsetting.judging.verdicts import Judgement, Verdict
+from problemsetting.judging.verdicts import Judgement, RunRecord, Verdict
 from problemsetting.model.names import TestId
 from problemsetting.stages.build import build
 from problemsetting.stages.opening import OpenProblem
@@ -52,13 +52,18 @@ async def inspect(opened: OpenProblem, options: Options, wanted: TestId) -> Insp
         return None
     jury = opened.jury.with_caching(Caching.AFRESH)
     built = await jury.build(solution.program)
-    streams = {
-        "input": test.input,
-        "answer": test.answer,
-        "exchange": await jury.exchange(built, test, limit_ms) if judgement.output else None,
-        "output": judgement.output,
-        "stderr": jury.engine.store.put_bytes(judgement.stderr),
-    }
+    exchanges = await jury.exchanges(built, test, limit_ms) if judgement.output else []
+    streams: dict[str, Blob | None] = {"input": test.input, "answer": test.answer}
+    runs = judgement.runs or [RunRecord(test.input, judgement.output, judgement.stderr)]
+    for number, (given, output, stderr) in enumerate(runs, 1):
+        # The last run's output is the one that is judged, so its streams have the same names as with a single run.
+        prefix = "" if number == len(runs) else f"run-{number}-"
+        if number > 1:
+            streams[f"run-{number}-input"] = given
+        streams[f"{prefix}exchange"] = exchanges[number - 1] if number <= len(exchanges) else None
+        is_next_input = number < len(runs) and output == runs[number].input
+        streams[f"{prefix}output"] = None if is_next_input else output
+        streams[f"{prefix}stderr"] = jury.engine.store.put_bytes(stderr) if stderr or not prefix else None
     if judgement.message not in judgement.reason:
         streams["message"] = small_blob(judgement.message.encode())
     return Inspection(solution.name, test.id, judgement, {name: blob for name, blob in streams.items() if blob})

@@ -90,6 +90,8 @@ class BuiltProblem:
     time_range: TimeRange | None = None
     points: float | None = None
     solutions: Mapping[str, SolutionResult] = field(default_factory=dict)
+    validator_tests: int = 0  # how many of the setter's own tests were run
+    checker_tests: int = 0
     libraries: Sequence[str] = ()  # sources in solutions/ and checkers/ that are not run by themselves
     data_readers: frozenset[str] = frozenset()  # generators that were seen to use files that they do not name
     diagnostics: Sequence[Diagnostic] = ()

@@ -32,6 +32,7 @@ class SolutionStage:
         self._problem, self._jury, self._sink = opened.problem, opened.jury, opened.sink
         self._progress, self._options, self._built, self._every = opened.progress, options, built, every
         self._tests = {test.id: test for test in built.tests}
+        self._grader_labels = {each.label for each in self._jury.roles.graders.values()}
         self._compiled: dict[str, Built] = {}
 
     async def run(
@@ -67,8 +68,12 @@ class SolutionStage:
         try:
             built = await self._jury.build(solution.program)
         except BonError as error:
-            # A submission that does not compile is no fault of the problem. A compiler that is missing is.
-            if self._options.submissions is None or error.diagnostic.code != "compile-error":
+            # A submission that does not compile is no fault of the problem. A missing compiler or a broken grader is.
+            if (
+                self._options.submissions is None
+                or error.diagnostic.code not in ("compile-error", "no-grader")
+                or error.diagnostic.file in self._grader_labels
+            ):
                 self._sink.fail(error)
             judgement = Judgement(Verdict.CE, error.diagnostic.message, error.diagnostic.excerpt)
             return dict.fromkeys(self._built.selected, judgement)

@@ -1,12 +1,11 @@
 """`bon stress`: test a problem's solutions against its main one."""
 
 import shlex
-from collections.abc import Sequence
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.tasks import alongside, together
 from problemsetting.judging.jury import Jury
-from problemsetting.model.names import TestId
+from problemsetting.model.names import TestId, less_samples
 from problemsetting.search.choosing import named_sampler, own_samplers
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
@@ -30,7 +29,7 @@ async def stress_problem(
         raise BonError("no-main-solution", "there is no main solution to test against", help=advice)
     require_set_name(save_to)
     # The last set is usually the loosest, so it is tried first.
-    sets = [save_to] if save_to else _less_samples((await opened.testset.plan()).sets[::-1]) or ["1"]
+    sets = [save_to] if save_to else less_samples((await opened.testset.plan()).sets[::-1]) or ["1"]
     if options.selection.solutions:
         others = [each for each in options.selected_solutions(jury.roles) if each is not main]
     else:
@@ -57,13 +56,8 @@ async def stress_problem(
 
 
 async def _contender(jury: Jury, solution: Solution) -> Contender:
-    sets = None if solution.passes is None else _less_samples(solution.passes)
+    sets = None if solution.passes is None else less_samples(solution.passes)
     return Contender(await jury.build(solution.program, QUICK_TO_START), solution.suffix, sets)
-
-
-def _less_samples(sets: Sequence[str]) -> list[str]:
-    """The sample set seldom has constraints of its own, so an input that fits it need not fit a subtask."""
-    return [name for name in sets if not TestId(name, "").is_sample] or list(sets)
 
 
 def _replay_command(problem: str, finding: Finding) -> str:

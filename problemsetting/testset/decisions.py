@@ -104,6 +104,13 @@ def decide_answer(state: AnswerState) -> AnswerAction:
     return AnswerAction.WRITE if state.replace_disputed else AnswerAction.DISPUTE
 
 
+def decide_stated_answer(review: Verdict | None) -> AnswerAction:
+    """For an answer that the descriptor gives. It is written in any case, and this says what else is to be done."""
+    if review is Verdict.JE:
+        return AnswerAction.REPORT_JUDGE_FAILURE
+    return AnswerAction.WRITE if review in (None, Verdict.AC) else AnswerAction.DISPUTE
+
+
 def needs_backup(owner: Owner, *, can_be_made_again: bool) -> bool:
     """Whether a file must be copied before it is replaced or removed."""
     return owner is not Owner.NOBODY and not (owner is Owner.BON and can_be_made_again)

@@ -13,7 +13,7 @@ from problemsetting.process.command import Ending
 KATTIS_ACCEPTED, _KATTIS_WRONG = 42, 43
 _TESTLIB_WRONG, _TESTLIB_POINTS = (1, 2, 4, 8), 7
 _TOUT = "output"
-_NEXT_PASS = "feedback/nextpass.in"
+NEXT_PASS = "feedback/nextpass.in"
 _MESSAGE_BYTES = 64 << 10
 # Python and Java exit with 1 on an uncaught exception, which to testlib means a wrong answer.
 _UNCAUGHT = re.compile(
@@ -33,8 +33,8 @@ class Protocol:
 
     accepting: tuple[int, ...]  # an interactor's exit codes after which the solution may finish
 
-    def __init__(self, store: Store, full_score: float, args: tuple[str, ...]) -> None:
-        self._store, self._full_score, self._args = store, full_score, args
+    def __init__(self, store: Store, full_score: float, args: tuple[str, ...], runs: int = 1) -> None:
+        self._store, self._full_score, self._args, self._runs = store, full_score, args, runs
 
     def checker_step(self, bare: Step, given: Blob, output: Blob, answer: Blob) -> Step:
         raise NotImplementedError
@@ -92,9 +92,9 @@ class Kattis(Protocol):
 
     def interactor_step(self, bare: Step, given: Blob, answer: Blob) -> Step:
         files = {**bare.files, "input": given, "answer": answer, "feedback/.keep": EMPTY}
-        return replace(
-            bare, args=("input", "answer", "feedback/", *self._args), files=files, keep=("feedback/*.txt", _NEXT_PASS)
-        )
+        # With several runs, whatever the judge leaves in its feedback folder is there for it in the next one.
+        keep = ("feedback/**/*",) if self._runs > 1 else ("feedback/*.txt", NEXT_PASS)
+        return replace(bare, args=("input", "answer", "feedback/", *self._args), files=files, keep=keep)
 
     def ruling(self, outcome: Outcome) -> Ruling:
         files: Mapping[str, str] = {
@@ -103,8 +103,11 @@ class Kattis(Protocol):
         said = files.get("feedback/judgemessage.txt") or files.get("feedback/teammessage.txt") or _text(outcome.stderr)
         if outcome.ending is not Ending.EXITED or outcome.code not in (KATTIS_ACCEPTED, _KATTIS_WRONG):
             return Ruling(None, _text(outcome.stderr) or said)
-        if _NEXT_PASS in files:
-            return Ruling(None, said, "wrote nextpass.in, but solutions of this problem are run only once")
+        if NEXT_PASS in files and self._runs == 1:
+            return Ruling(None, said, "wrote nextpass.in, which needs runs = 2 or more in problem.toml")
+        if NEXT_PASS in files:
+            rejects = outcome.code == _KATTIS_WRONG
+            return Ruling(None, said, "wrote nextpass.in, but rejected the run") if rejects else Ruling(1.0, said)
         if outcome.code == _KATTIS_WRONG:
             return Ruling(0.0, said)
         for name, full in (("feedback/score_multiplier.txt", 1), ("feedback/score.txt", self._full_score)):

@@ -54,6 +54,7 @@ def _problem(problem: BuiltProblem) -> Document:
         and {"seconds": limit.ms / 1000, "inferred": bool(limit.reasoning), "reasoning": limit.reasoning},
         "time_range": problem.time_range and problem.time_range._asdict(),
         "points": problem.points,
+        "own_tests": {"validators": problem.validator_tests, "checker": problem.checker_tests},
         "solutions": {name: _solution(solution) for name, solution in problem.solutions.items()},
     }
 

@@ -69,6 +69,10 @@ def _fact_rows(problem: BuiltProblem, style: Style) -> Iterator[tuple[str, str]]
         yield "answers", style(f"{answered:,} by {problem.answered_by}; {_written(len(changes.answers_written))}")
     if validation.ran and problem.tests:
         yield "validators", _validators_text(validation, style)
+    if problem.validator_tests or problem.checker_tests:
+        failed = sum(each.code in ("validator-test-failed", "checker-test-failed") for each in problem.diagnostics)
+        ran = f"{problem.validator_tests:,} of the validators, {problem.checker_tests:,} of the checker"
+        yield "own tests", f"{ran}; {style(f'{failed:,} failed', 'red' if failed else None)}"
     if problem.libraries:
         yield "libraries", style(f"{some(problem.libraries)}: used by other programs, not run alone")
     for validator, result in validation.validators.items():

@@ -6,7 +6,6 @@ import re
 import uuid
 from typing import Any
 
-from problemsetting.engine.step import EMPTY
 from problemsetting.judging.test import Test
 from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.packages.adapter_info import AdapterInfo
@@ -220,7 +219,9 @@ class _KattisWriter:
         built = await problem.jury.build(problem.roles.main.program)
         tests: list[Test] = problem.sets[self._sample]
         for number, test in enumerate(tests, 1):
-            said = problem.engine.store.read(await problem.jury.exchange(built, test, problem.time_limit_ms) or EMPTY)
+            said = b"".join(
+                map(problem.engine.store.read, await problem.jury.exchanges(built, test, problem.time_limit_ms))
+            )
             lines = b"".join(line[:1] + line[2:] + b"\n" for line in said.splitlines())
             self._files[f"data/sample/{padded(number, len(tests))}.interaction"] = lines
             if not self._legacy:  # without these, contestants would download what only the interactor should see

@@ -1,0 +1,5 @@
+#include "spread.h"
+
+long long spread(std::vector<int> a) {
+    return 0;
+}

@@ -1,0 +1,2 @@
+def spread(a):
+    return 0

@@ -1,0 +1,13 @@
+// Is compiled and linked with every C++ solution.
+#include <cstdio>
+
+#include "spread.h"
+
+int main() {
+    int n;
+    if (scanf("%d", &n) != 1) return 1;
+    std::vector<int> a(n);
+    for (int &each : a)
+        if (scanf("%d", &each) != 1) return 1;
+    printf("%lld\n", spread(a));
+}

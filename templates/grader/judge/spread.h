@@ -1,0 +1,3 @@
+#include <vector>
+
+long long spread(std::vector<int> a);

@@ -1,0 +1,2 @@
+def spread(a):
+    return max(a) - a[0]

@@ -1,0 +1,7 @@
+for _ in range(int(input())):
+    input()
+    first_seen = {}
+    for position, value in enumerate(input().split(), 1):
+        if first_seen.setdefault(value, position) != position:
+            print(first_seen[value], position)
+            break
