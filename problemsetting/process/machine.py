@@ -35,3 +35,8 @@ def stack_ceiling_mib() -> int | None:
 
 def shell_command(text: str) -> list[str]:
     return ["cmd", "/c", text] if IS_WINDOWS else ["sh", "-c", text]
+
+
+def printed_paths(printed: bytes) -> str:
+    """A compiler's output, as text in which paths are right. MinGW writes them in the system's code page."""
+    return printed.decode("mbcs", "replace") if IS_WINDOWS else os.fsdecode(printed)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from problemsetting.model.languages import DEPFILE
+from problemsetting.process.machine import printed_paths
 
 _MAKE_RULES, _HEADER_LIST = DEPFILE, "bon-read.txt"
 REPORT_FILES = (_MAKE_RULES, _HEADER_LIST)
@@ -25,12 +26,12 @@ _MOST_FILES_OF_A_FOLDER = 2000
 
 def reported_paths(reports: Mapping[str, bytes], linker_trace: bytes) -> set[str]:
     """The absolute paths among the files that a compiler and a linker say they read. The rest were in the step."""
-    rules = os.fsdecode(reports.get(_MAKE_RULES, b"")).replace("\\\r\n", " ").replace("\\\n", " ")
+    rules = printed_paths(reports.get(_MAKE_RULES, b"")).replace("\\\r\n", " ").replace("\\\n", " ")
     words = re.findall(r"(?:\\ |\S)+", rules)
     paths = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word).removesuffix(":") for word in words]
-    headers = os.fsdecode(reports.get(_HEADER_LIST, b"")).splitlines()
+    headers = printed_paths(reports.get(_HEADER_LIST, b"")).splitlines()
     paths += (re.sub(r'\\(["\\])', r"\1", line) for line in headers)
-    for line in os.fsdecode(linker_trace).splitlines():
+    for line in printed_paths(linker_trace).splitlines():
         # Linkers write `path`, `-lm (path)`, `(archive)member` or `archive(member)`. Their temporary files are gone.
         paths += filter(os.path.isfile, [line, *re.split(r"[()]", line)])
     return set(filter(os.path.isabs, paths))
