@@ -68,7 +68,8 @@ def test_solutions_are_built_for_an_online_judge(space):
 def test_a_main_solution_that_prints_nothing_writes_no_answers(space):
     space.bon()
     space.write("solutions/sum-ac.py", "def main(): pass")
-    assert space.bon(code=1).codes == ["empty-answers"]
+    for command in ([], ["-ioSetFilter", "2"], ["stress", "a", "--cases", "3"]):
+        assert "empty-answers" in space.bon(*command, code=1).codes
     assert space.read("io/1/1.sol") == "11\n"
     space.write("solutions/sum-ac.py", "if input() != '1 10': print(1)")
     assert space.bon().codes == space.bon("-ioSetFilter", "1", "-ioNumberFilter", "1").codes == []
@@ -186,6 +187,16 @@ def test_a_set_that_is_linked_to_another_problem_is_brought_up_to_date(space):
     space.describe({"1": [{"input": "40 2"}]})
     assert space.bon("b", "--strict").problem["tests"] == ["easy/1"]
     assert space.read("/problems/b/io/easy/1.sol") == "42\n"
+
+
+def test_links_that_cannot_work(space):
+    space.bon()
+    space.path("io/1/copy.in").symlink_to("../2/1.in")
+    space.describe({"1": [{"input": "1 2"}]})
+    assert space.bon(code=1).diagnostic("broken-link")["file"] == "problems/a/io/1/copy.in"
+    space.write("/problems/b/solutions/b-ac.py", "print(0)")
+    space.path("/problems/b/io").symlink_to("../a/io")
+    assert space.bon("b", code=1).codes == ["bad-link"]
 
 
 @needs("git")

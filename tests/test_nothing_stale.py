@@ -243,3 +243,58 @@ def test_the_audit_finds_a_solution_that_is_right_only_sometimes(space):
     space.bon()
     space.write("/later", "")
     assert "x-ac.py" in space.bon("audit", code=1).diagnostic("flaky-solution")["message"]
+
+
+@pytest.mark.parametrize("tool", ["checkers/v.py", "judge/checker.py"])
+@pytest.mark.parametrize(
+    "found", ["glob.glob('problems/*/data/*')", "list(pathlib.Path(__file__).parents[1].glob('da' + 'ta/*'))"]
+)
+def test_what_a_validator_or_a_checker_reads(space, tool, found):
+    space.write(tool, f"import glob, pathlib\nexit(any(open(name).read() == 'no' for name in {found}))")
+    for word, code in (("yes", 0), ("no", 1), ("yes", 0)):
+        space.write("data/word", word)
+        space.bon(code=code)
+    assert space.bon().ran == 0
+
+
+def test_a_file_that_an_interactor_misses_is_named(space):
+    space.write(
+        "judge/interactor.py", "import os; print(os.path.exists('problems' + '/a/word') * 1, 1, flush=True); input()"
+    )
+    space.write("word", "")
+    assert "problems/a/word" in space.bon(code=1).diagnostic("answer-failed")["excerpt"]
+
+
+@pytest.mark.parametrize("path", ["'problems/a/io/1/' + name", "'problems' + '/a/io/1/' + name", "ROOT + name"])
+def test_a_test_that_is_made_from_other_tests(space, path):
+    root = repr(f"{space.path('io/1')}/")
+    space.write(
+        "generators/gen.py",
+        f"import os; name = input().split()[0]; print(int(open({path.replace('ROOT', root)}).read().split()[0]) + 100, 1)",
+    )
+    for value, flags in ((1, []), (5, []), (7, ["-checkSolutions"])):
+        space.describe({"1": [{"input": f"{value} 1"}, *({"generator": "gen.py", "input": f"{n}.in"} for n in (1, 2))]})
+        space.bon(*flags)
+        assert space.read("io/1/3.sol") == f"{value + 201}\n"
+
+
+@needs("gcc", "javac")
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("gen.c", c_program(f'char path[99] = __FILE__; strcpy(strstr(path, "gen.c"), "v"); {READ_DATA}')),
+        (
+            "gen.java",
+            'class G { public static void main(String[] a) { System.out.println(new java.util.Scanner(G.class.getResourceAsStream("v")).next() + " 1"); } }',
+        ),
+    ],
+)
+def test_data_that_a_compiled_generator_finds_beside_its_source(space, name, source):
+    generator(space, name, source)
+    follows(space, lambda value: space.write("generators/v", str(value)))
+
+
+def test_a_variable_that_a_generator_does_not_get_is_named(space):
+    generator(space, "gen.py", "import os; print(os.environ.get('MAXN', 1), 1)")
+    space.env["MAXN"] = "7"
+    assert "MAXN" in space.bon().diagnostic("generator-reads-variable")["message"]

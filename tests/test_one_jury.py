@@ -11,6 +11,7 @@ CRASHES = [
     "import os; os.kill(os.getpid(), 11)",
     "import no_such_module",
     "undefined_name",
+    "'large ' + 1",
     "import time; time.sleep(99)",
 ]
 

@@ -46,6 +46,11 @@ class Observations:
             self.paths.update(names)
         return self._checked[key]
 
+    def look_again(self) -> None:
+        """This run has itself written files that a step may have read."""
+        self._checked = {"": ()}
+        self._stamps.clear()
+
     def _stamp(self, path: str) -> object:
         if path not in self._stamps:
             self._stamps[path] = _stamp(path)

@@ -75,7 +75,7 @@ class Runner:
 
     async def _run(self, steps: Sequence[Step], slot: int, launcher: Launcher, in_memory: bool) -> list[Outcome]:
         step = steps[0]
-        scratch = self._working_folder(slot, "generator" if step.surroundings else "command", step)
+        scratch = self._working_folder(slot, "tool" if step.surroundings else "command", step)
         commands = [await self._prepare(step, scratch)]
         if step.partner:
             partner = await self._prepare(step.partner, self._working_folder(slot, "partner", step.partner))
@@ -171,7 +171,7 @@ class Runner:
             self._standing_decoys.pop(cwd, None)
             if not followed:
                 self._standing_decoys[cwd] = step.surroundings.decoys
-        # Only a generator is ever given what it has missed.
+        # Only a tool is ever given what it has missed.
         return tuple(missed) if step.surroundings else (), (*read, *executable.watched)
 
     def _install(self, executable: Executable) -> tuple[tuple[str, ...], dict[str, str], Path]:

@@ -34,7 +34,9 @@ def has_crashed(outcome: Outcome, program: Program) -> bool:
     stderr, out_of_memory = outcome.stderr.decode("utf-8", "replace"), program.language.out_of_memory
     if out_of_memory and out_of_memory in stderr:
         return True
-    return any(line.startswith(program.traits.own_faults) for line in stderr.splitlines())
+    # To use what a regular expression did not find, as in `re.fullmatch(...)[1]`, is a common way to reject.
+    lines = (line for line in stderr.splitlines() if "'NoneType'" not in line)
+    return any(line.startswith(program.traits.own_faults) for line in lines)
 
 
 def tool_advice(outcome: Outcome) -> str:

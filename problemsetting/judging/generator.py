@@ -19,6 +19,7 @@ class CallError(Exception):
         super().__init__(cause)
         self.excerpt, self.help = excerpt, help
         self.gives_up = gives_up  # the generator's other calls would likely take as long to fail
+        self.reads_tests = False  # it looked into io/, where a test that it needs may be yet to come
 
 
 class Made(NamedTuple):
@@ -27,6 +28,7 @@ class Made(NamedTuple):
     bytes: Blob
     recipe: str = ""  # for the record; empty where the descriptor itself holds the text
     reads_more: bool = False  # the generator was seen to use files that its source does not name
+    reads_tests: bool = False  # some of them are in the problem's own io/
 
 
 class Generator(ABC):

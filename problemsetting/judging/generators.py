@@ -40,6 +40,12 @@ class Generators:
                 self._opened[name] = ProgramGenerator(self._toolbox, self._data, source)
         return self._opened[name]
 
+    def forget_tests(self) -> None:
+        """For generators that read io/, once that has changed."""
+        self._opened.clear()
+        self._data.forget_tests()
+        self._engine.observations.look_again()
+
     def literal(self, call: Call) -> Blob:
         """The bytes of an entry that has no generator."""
         return self._engine.store.put_bytes(to_bytes(call.entry.input + "\n"))

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Caching
-from problemsetting.engine.step import Blob, Outcome, Step
+from problemsetting.engine.step import EMPTY, Blob, Outcome, Step
+from problemsetting.judging.data_runs import DataRuns
 from problemsetting.judging.test import Test
-from problemsetting.judging.verdicts import Judgement, ruled, unbuilt_judge
+from problemsetting.judging.verdicts import Judgement, Verdict, ruled, unbuilt_judge
+from problemsetting.judging.workspace_view import NotGivenError
 from problemsetting.process.command import MIB
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.protocols import PROTOCOLS, Protocol
@@ -26,6 +28,7 @@ class JudgeProgram:
             toolbox = self._toolbox
             built = await toolbox.tool(self.program)
             limits = toolbox.tool_limits(built, _OUTPUT_BYTES, toolbox.settings.judge_time_limit)
+            self._runs = DataRuns(toolbox, built)
             self._bare_step = Step(built.executable, limits, files=toolbox.data_for(self.program))
         return self._bare_step
 
@@ -49,7 +52,24 @@ class JudgeProgram:
         """`earlier_files` are those that it left after the solution's previous run."""
         step = self.protocol(test).checker_step(await self.prepare(), test.input, output, answer)
         step.files = {**step.files, **earlier_files}
-        return await self._toolbox.engine.run(step, f"judge {test.id} with {self.program.name}", caching=caching)
+        try:
+            return (await self._runs.run(step, f"judge {test.id} with {self.program.name}", caching)).outcome
+        except NotGivenError as error:
+            raise BonError("judge-failed", f"{self.program.name} {error}", file=self.program.label) from None
+
+    async def interactor_step(self, test: Test) -> Step:
+        step = self.protocol(test).interactor_step(await self.prepare(), test.input, test.answer or EMPTY)
+        return self._runs.surrounded(step) if self.program.traits.is_python else step
+
+    def verdict_as_interactor(self, test: Test, outcome: Outcome) -> Judgement:
+        """A dialogue is not repeated to give the interactor a file that it missed, so that is its failure."""
+        assert self._bare_step
+        if outcome.missed:
+            given = self.protocol(test).interactor_step(self._bare_step, EMPTY, EMPTY)
+            if missed := self._runs.lacking(given, outcome):
+                reason = f"{self.program.name} looks for {missed}, which bon has not given it"
+                return Judgement(Verdict.JE, reason, help="Write the file's whole path in its source, as one string.")
+        return self.verdict(test, outcome)
 
     def verdict(self, test: Test, outcome: Outcome) -> Judgement:
         assert self._bare_step

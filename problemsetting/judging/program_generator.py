@@ -7,20 +7,20 @@ from dataclasses import replace
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Caching
-from problemsetting.engine.step import PROGRAM_FOLDER, Blob, Outcome, Step, digest_of, digests, small_blob
+from problemsetting.engine.step import Blob, Outcome, Step, digest_of, digests, small_blob
+from problemsetting.judging.data_runs import DataRun, DataRuns
 from problemsetting.judging.failures import describe_ending, stderr_excerpt, tool_advice
 from problemsetting.judging.generator import CallError, Generator, Made
+from problemsetting.judging.workspace_view import NotGivenError, WorkspaceView
 from problemsetting.model.descriptor import MAX_TEST_BYTES, Call
 from problemsetting.text import to_bytes
-from problemsetting.toolchain.builder import Built
+from problemsetting.toolchain.builder import OUT_FOLDER, Built
 from problemsetting.toolchain.data_files import DataFiles
 from problemsetting.toolchain.dependencies import is_of_the_system, is_package, named_paths
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.references import quoted_paths
+from problemsetting.toolchain.references import quoted_folders, quoted_paths
 from problemsetting.toolchain.toolbox import Toolbox
-from problemsetting.toolchain.workspace_view import NotGivenError, WorkspaceView
 
-_MOST_ROUNDS = 50
 _HOW_TO_GIVE = "Keep its data in the workspace, and list it under data in problem.toml."
 
 
@@ -30,6 +30,8 @@ class ProgramGenerator(Generator):
         self._toolbox, self._data, self.program = toolbox, data, toolbox.uses(program)
         self._named = data.named_by(program) | data.declared
         self._beside = data.beside(program)
+        if not (program.traits.is_python or program.traits.named_after_class):
+            self._named |= self._beside  # a compiled source knows itself by a path from the working folder
         self._built: Built | None = None
         self._broken: BonError | None = None
         self._digests_of_reads: dict[tuple[str, ...], list[str]] = {(): []}
@@ -60,43 +62,40 @@ class ProgramGenerator(Generator):
             named = named_paths([*call.args, *call.entry.input.split()], whole_folders=True)
             executable = replace(executable, watched=(*executable.watched, *named))
         limits = self._toolbox.tool_limits(built, MAX_TEST_BYTES)
-        step = Step(executable, limits, call.args, small_blob(to_bytes(call.stdin)), files)
-        if not executable.confined:  # a model's code must not see the workspace
-            step.surroundings = WorkspaceView(self._data, files).surroundings()
-        return step
+        return self._runs.surrounded(Step(executable, limits, call.args, small_blob(to_bytes(call.stdin)), files))
 
     def lacks(self, step: Step, outcome: Outcome) -> bool:
-        """Whether a run looked for something that the workspace has and that it was not given."""
-        if step.executable.confined or not outcome.missed:
-            return False
-        view = WorkspaceView(self._data, step.files)
-        return self._wants_own_folder(outcome) or not self._widened(view, outcome).holds_the_same(view)
+        return self._runs.lacking(step, outcome) is not None
 
     async def make(self, call: Call, label: str, caching: Caching = Caching.CACHED) -> Made:
-        step = await self.step(call)
-        view = first_view = WorkspaceView(self._data, step.files)
-        for _ in range(_MOST_ROUNDS):
-            outcome = await self._engine.run(step, label, caching=caching)
-            if step.executable.confined or not outcome.missed:
-                break
-            before, view = view, self._widened(view, outcome)
-            if self._wants_own_folder(outcome):
-                step = replace(step, executable=(await self._build()).in_place())
-            elif view.holds_the_same(before):
-                break
-            step = replace(step, files=view.files, surroundings=view.surroundings())
-        else:
-            raise CallError(f"still misses {outcome.missed[0]} after {_MOST_ROUNDS} tries", help=_HOW_TO_GIVE)
+        first_step = await self.step(call)
+        try:
+            step, outcome, view = run = await self._runs.run(first_step, label, caching)
+        except NotGivenError as error:
+            raise CallError(str(error), help=_HOW_TO_GIVE) from None
+        reads_tests = self._reads_tests(run)
         try:
             made, recipe = await self.input_from(step, outcome), self.recipe(call)
-        except CallError:
+        except CallError as error:
             self._engine.forget(step)
+            error.reads_tests = reads_tests
             raise
         # What it read beyond its recipe must count too, or an old file would be taken for the present one.
         more = [*self._digests_outside((await self._build()).read), *self._digests_outside(outcome.read)]
-        if not (more or view.is_curious or view.files != first_view.files):
+        if not (more or reads_tests or (view and view.is_curious)):
             return Made(made, recipe)
-        return Made(made, digest_of(recipe, more, digests(view.files))[:16], reads_more=True)
+        return Made(made, digest_of(recipe, more, digests(step.files))[:16], reads_more=True, reads_tests=reads_tests)
+
+    def _reads_tests(self, run: DataRun) -> bool:
+        """Whether it looked into its own problem's io/, as one that derives a test from another does."""
+        if not (run.view or run.step.files or run.outcome.read):
+            return False
+        io = self._data.io_label
+        view = run.view or WorkspaceView(self._data, run.step.files)
+        inside = (f"{io}/", f"{self._data.root / io}{os.sep}")
+        return view.reaches_into(io) or any(
+            name.startswith(inside) for name in (*run.outcome.missed, *run.outcome.read)
+        )
 
     async def make_by_hand(self, call: Call, label: str) -> Blob:
         """What the call makes when it is run from the workspace's root, with all of the workspace in reach."""
@@ -117,17 +116,6 @@ class ProgramGenerator(Generator):
             return await self._engine.clean(outcome.stdout)
         except UnicodeError:
             raise CallError("printed text that starts like UTF-16 but is not") from None
-
-    def _widened(self, view: WorkspaceView, outcome: Outcome) -> WorkspaceView:
-        try:
-            return view.widened(name for name in outcome.missed if not name.startswith(PROGRAM_FOLDER))
-        except NotGivenError as error:
-            raise CallError(str(error), help=_HOW_TO_GIVE) from None
-
-    def _wants_own_folder(self, outcome: Outcome) -> bool:
-        """Whether a script missed something that lies near its real source, as one that uses `__file__` does."""
-        near = (name.removeprefix(f"{PROGRAM_FOLDER}/") for name in outcome.missed if name.startswith(PROGRAM_FOLDER))
-        return any(os.path.exists(os.path.normpath(self.program.root / name)) for name in near)
 
     def _digests_outside(self, read: tuple[str, ...]) -> list[str]:
         """Stands for what was read outside the step, in a way that is the same on a co-author's machine."""
@@ -156,17 +144,29 @@ class ProgramGenerator(Generator):
             except BonError as error:
                 self._broken = error
                 raise
-            files = {**self._beside, **built.executable.files}
-            self._built = replace(built, executable=replace(built.executable, files=files))
+            self._built = self._with_files_beside(built)
+            self._runs = DataRuns(self._toolbox, self._built)
         return self._built
+
+    def _with_files_beside(self, built: Built) -> Built:
+        """A script's own place is its copy, and a Java program's is the folder of its classes."""
+        folder = f"{OUT_FOLDER}/" if self.program.traits.named_after_class else ""
+        files = {f"{folder}{name}": blob for name, blob in self._beside.items()} | dict(built.executable.files)
+        return replace(built, executable=replace(built.executable, files=files))
 
     def _refuse_files_above_the_workspace(self) -> None:
         """Decoys cannot lie above the working folder, so only the source can show that such a file is wanted."""
         if self.program.traits.is_python:
             return
-        for name in (name for source in self.program.own_sources() for name in quoted_paths(source)):
+        sources = self.program.own_sources()
+        for name in (name for source in sources for name in (*quoted_paths(source), *quoted_folders(source))):
             path = os.path.normpath(self._data.root / name)
-            if name.startswith("../") and os.path.isfile(path) and path not in map(str, self.program.read_from):
+            if (
+                name.startswith("../")
+                and name.strip("./")
+                and os.path.exists(path)
+                and path not in map(str, self.program.read_from)
+            ):
                 message = (
                     f"{self.program.name} names {name}, which is outside the workspace, so bon cannot give it that"
                 )

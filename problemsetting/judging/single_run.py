@@ -2,7 +2,7 @@
 
 import glob
 
-from problemsetting.engine.step import EMPTY, Blob, Outcome, Step
+from problemsetting.engine.step import Blob, Outcome, Step
 from problemsetting.judging.judge_program import JudgeProgram
 from problemsetting.judging.task_type import RunStep, TaskType
 from problemsetting.judging.test import Test
@@ -44,9 +44,8 @@ def plain_verdict(built: Built, outcome: Outcome, limits: Limits, settings: Sett
 
 async def dialogue_step(built: Built, interactor: JudgeProgram, test: Test, limits: Limits) -> Step:
     """A run that talks to the interactor, which reads `test.input`."""
-    protocol = interactor.protocol(test)
-    partner = protocol.interactor_step(await interactor.prepare(), test.input, test.answer or EMPTY)
-    return Step(built.executable, limits, partner=partner, accepting=protocol.accepting)
+    partner = await interactor.interactor_step(test)
+    return Step(built.executable, limits, partner=partner, accepting=interactor.protocol(test).accepting)
 
 
 def verdict_of_dialogue(
@@ -55,7 +54,7 @@ def verdict_of_dialogue(
     assert outcome.partner
     judgement = dialogue_verdict(
         run_failure(outcome, limits, built.program.language),
-        interactor.verdict(test, outcome.partner),
+        interactor.verdict_as_interactor(test, outcome.partner),
         interactor_ended_first=outcome.partner.ended_first,
     )
     return with_facts(judgement, outcome, interactor_output(outcome.partner))

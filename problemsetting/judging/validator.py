@@ -7,8 +7,10 @@ from functools import cached_property
 
 from problemsetting.engine.engine import Caching
 from problemsetting.engine.step import Blob, Outcome, Step
+from problemsetting.judging.data_runs import DataRuns
 from problemsetting.judging.failures import describe_ending, has_crashed, stderr_excerpt, tool_advice
 from problemsetting.judging.validity import Broken, Invalid, Reach, Valid, ValidatorProtocol, Validity
+from problemsetting.judging.workspace_view import NotGivenError
 from problemsetting.model.languages import split_words
 from problemsetting.model.problem import Problem
 from problemsetting.process.command import MIB
@@ -76,6 +78,7 @@ class ProgramValidator(Validator):
         self._files = self._toolbox.data_for(self._program)
         self._limits = self._toolbox.tool_limits(self._built, _OUTPUT_BYTES)
         self._arguments = self.arguments
+        self._runs = DataRuns(self._toolbox, self._built)
 
     async def examine(self, given: Blob, set_name: str, label: str, caching: Caching) -> Validity:
         args: tuple[str, ...] = self._arguments.get(set_name, ())
@@ -83,7 +86,10 @@ class ProgramValidator(Validator):
         if self._program.testlib:
             args, keep = (*with_group(args, set_name), "--testOverviewLogFileName", _BOUNDS_LOG), (_BOUNDS_LOG,)
         step = Step(self._built.executable, self._limits, args, given, self._files, keep)
-        outcome = await self._toolbox.engine.run(step, f"validate {label} with {self.name}", caching=caching)
+        try:
+            step, outcome, _ = await self._runs.run(step, f"validate {label} with {self.name}", caching)
+        except NotGivenError as error:
+            return Broken(self.name, str(error), help="Keep its data in the workspace.")
         if outcome.exited_with(KATTIS_ACCEPTED):
             self.protocol = ValidatorProtocol.KATTIS
         if isinstance(said := self._read(outcome), Broken):
@@ -103,7 +109,7 @@ class ProgramValidator(Validator):
             return Invalid(self.name, describe_ending(outcome, self._limits), message, keywords=keywords)
         if wrong := [line for line in printed.splitlines() if "wrong" in line.lower()]:
             return Invalid(self.name, 'printed "wrong"', excerpt("\n".join(wrong)), keywords=keywords)
-        bounds = _read_bounds(store.read(outcome.files[_BOUNDS_LOG])) if outcome.files else ()
+        bounds = _read_bounds(store.read(outcome.files[_BOUNDS_LOG])) if _BOUNDS_LOG in outcome.files else ()
         return Valid(bounds, keywords, ValidatorProtocol.KATTIS if outcome.code else ValidatorProtocol.TESTLIB)
 
 

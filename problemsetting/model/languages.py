@@ -84,6 +84,7 @@ DEPFILE = "bon-read.d"
 _PYTHON_FAULTS = (
     *("NameError", "UnboundLocalError", "ImportError", "ModuleNotFoundError", "SyntaxError", "IndentationError"),
     *("FileNotFoundError", "PermissionError", "RecursionError", "ZeroDivisionError"),
+    *("TypeError", "AttributeError", "NotImplementedError"),
 )
 _JAVA_FAULTS = ("StackOverflowError", "NoClassDefFoundError", "ArithmeticException")
 _TRAITS: Mapping[str, Traits] = {

@@ -11,7 +11,7 @@ Protocol = Literal["testlib", "kattis"]
 IgnorableCode = Literal[
     # Of the stages
     "backed-up", "differs-from-descriptor", "duplicate-test", "empty-test", "generator-uses-rand", "nothing-to-debug",
-    "also-wrong", "empty-answers", "main-changed", "not-run", "older-standard",
+    "generator-reads-variable", "also-wrong", "empty-answers", "main-changed", "not-run", "older-standard",
     "small-stack", "stale-answer", "test-changed", "test-holds-nul", "test-not-clean", "unknown-language",
     # Of a stress test
     "little-compared",

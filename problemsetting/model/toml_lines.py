@@ -20,6 +20,8 @@ def parse_toml(text: str, label: str, code: str) -> dict[str, Any]:
         found = re.match(r"line (\d+)", place)
         line = int(found[1]) if found else text.rstrip("\n").count("\n") + 1
         advice = "This is TOML: write key = value, put text in quotes, and start comments with #."
+        if any(char.isspace() and not char.isascii() for char in text.split("\n")[line - 1]):
+            advice = "This line holds a no-break space, as pasted text often does. Type a plain space in its place."
         raise error_at(text, label, line, code, cause[:1].lower() + cause[1:], advice) from None
 
 

@@ -63,6 +63,7 @@ class AnswerStage:
     def __init__(self, opened: OpenProblem, options: Options, io: IoFolder) -> None:
         self._problem, self._jury, self._sink = opened.problem, opened.jury, opened.sink
         self._progress, self._options, self._io = opened.progress, options, io
+        self._testset = opened.testset
         self._asked = options.runs(Stage.ANSWERS)
         self._extension = opened.problem.settings.answer_extension
         self._other_extension = next(each for each in ANSWER_EXTENSIONS if each != self._extension)
@@ -95,7 +96,7 @@ class AnswerStage:
         if self._gave_up:
             await jury.engine.each([test for test in built.tests if test.id not in self._settled], self._settle)
         tests = [self._settled[test.id] for test in built.tests]
-        if solution and self._printed_nothing(tests, are_all):
+        if solution and await self._prints_nothing(tests, are_all):
             self._tell_of_silence(solution)
             for test in built.tests:
                 await self._forget(test)
@@ -126,14 +127,18 @@ class AnswerStage:
             advice = "The first -ac solution by name is the main one. To choose another, set main in problem.toml."
             self._sink.tell("note", "main-changed", message, main.program.label, help=advice)
 
-    def _printed_nothing(self, tests: Sequence[Test], are_all: bool) -> bool:
-        """Under a filter a few empty answers may be right, so it takes more than one, and no other answer in io/."""
+    async def _prints_nothing(self, tests: Sequence[Test], are_all: bool) -> bool:
+        """Under a filter the few answers may rightly be empty, so the solution is then tried on the other tests."""
         solved = [test for test in tests if test.id in self._solved]
-        if not (solved and self._jury.task.is_direct and all(test.has_blank_answer for test in solved)):
+        if not (solved and self._built and self._jury.task.is_direct) or "empty-answers" in self._sink.ignored:
             return False
-        if "empty-answers" in self._sink.ignored or any(test.answer and not test.has_blank_answer for test in tests):
+        if any(test.answer and not test.has_blank_answer for test in tests):
             return False
-        return are_all or (len(solved) > 1 and not self._io.has_answer_outside({test.id for test in tests}))
+        if not are_all:
+            for other in await self._testset.tests():
+                if not (await self._jury.answer(self._built, other, self._limit_ms)).test.has_blank_answer:
+                    return False
+        return True
 
     def _tell_of_silence(self, solution: Solution) -> None:
         where = self._problem.settings.output_file or "stdout"

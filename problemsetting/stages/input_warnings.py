@@ -1,17 +1,21 @@
 """What is worth a warning in any set of tests, without an audit."""
 
+import os
 import re
 from collections.abc import Sequence
 from enum import Enum
 from pathlib import Path
 
-from problemsetting.diagnostics import Place, Severity, Sink
+from problemsetting.diagnostics import Place, Severity, Sink, some
+from problemsetting.engine.runner import base_environment
 from problemsetting.judging.test import Test
 from problemsetting.model.names import TestId, name_tests
 from problemsetting.model.problem import Problem
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.references import code_only
 from problemsetting.toolchain.roles import FormatSource
+
+_READS_VARIABLE = re.compile(rb"""\b(?:getenv|environ(?:\.get)?|env::var)\s*[(\[]\s*["'](\w+)""")
 
 
 class Remark(Enum):
@@ -99,3 +103,13 @@ def warn_of_rand(problem: Problem, generator: Program | FormatSource, sink: Sink
         message = f"{path.name} calls {function}(), which gives other numbers on other systems"
         advice = "Use std::mt19937 or testlib's rnd, so that every machine makes the same tests."
         sink.tell("warning", "generator-uses-rand", message, Place(problem.workspace.label(path), line), help=advice)
+
+
+def warn_of_variables(generator: Program | FormatSource, sink: Sink) -> None:
+    """A variable that is set here would make a generator print one thing by hand, and another under bon."""
+    if isinstance(generator, Program):
+        read = {name.decode() for source in generator.own_sources() for name in _READS_VARIABLE.findall(source)}
+        if withheld := sorted(name for name in read if name in os.environ and name not in base_environment()):
+            message = f"{generator.name} reads {some(withheld)} from the environment, which bon does not pass on"
+            advice = 'Give the value in the entry, as "args" or "input", so that every machine makes the same tests.'
+            sink.tell("warning", "generator-reads-variable", message, generator.label, help=advice)

@@ -10,7 +10,7 @@ from problemsetting.engine.tasks import Feed
 from problemsetting.judging.generator import CallError, Made, describe_call
 from problemsetting.judging.test import Test
 from problemsetting.model.names import TestId, first_and_others
-from problemsetting.stages.input_warnings import Remark, warn_of_rand
+from problemsetting.stages.input_warnings import Remark, warn_of_rand, warn_of_variables
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options, Stage
 from problemsetting.stages.results import BuiltProblem, IoChanges
@@ -44,6 +44,7 @@ class InputStage:
         )  # the selected tests that share its files
         self._made: dict[str, tuple[TestId, str]] = {}  # by recipe: a test that it made, and the digest of that
         self._data_readers: set[str] = set()
+        self._warned_of: set[str] = set()
 
     async def run(self, selected: Sequence[PlannedTest], plan: Plan) -> BuiltProblem:
         """The result has the tests that have files of their own, as `needed_for` lists them."""
@@ -57,8 +58,15 @@ class InputStage:
         needed = needed_for(selected, plan, io)
         # A hand-made link may lead to a generated test, so it is read only once those are written.
         links = {test.id for test in needed if test.hand_made and io.is_link(test.id)}
-        await self._update([test for test in needed if test.id not in links], plan)
+        derived: set[TestId] = set()
+        await self._update([test for test in needed if test.id not in links], plan, derived)
+        # A test that is made from other tests comes after them, in order.
+        for test in (test for test in needed if test.id in derived):
+            self._generators.forget_tests()
+            await self._update([test], plan)
         if links:
+            for link in links:
+                io.require_sound_link(link)
             await self._update([test for test in needed if test.id in links], plan)
         self._arrivals.close()
 
@@ -73,13 +81,14 @@ class InputStage:
         readers = frozenset(self._data_readers)
         return BuiltProblem(self._problem.name, ids, tests, io.inputs(), changes=changes, data_readers=readers)
 
-    async def _update(self, planned: Sequence[PlannedTest], plan: Plan) -> None:
-        for run in await self._maker.make(self._options.in_working_order(planned), self._settle):
+    async def _update(self, planned: Sequence[PlannedTest], plan: Plan, put_off: set[TestId] | None = None) -> None:
+        for run in await self._maker.make(self._options.in_working_order(planned), self._settle, put_off):
             self._tell_of_generator(run)
             if run.reads_more:
                 self._data_readers.add(run.name)
         for test in planned:
-            await self._bind_answers(test.id)
+            if test.id not in (put_off or ()):
+                await self._bind_answers(test.id)
         await self._protect_unrepeatable(planned, plan)
         await self._io.commit(self._sink)
 
@@ -193,8 +202,10 @@ class InputStage:
                 io.remove(test, extension)
 
     def _tell_of_generator(self, run: GeneratorRun) -> None:
-        if run.generator and self._asked:
+        if run.generator and self._asked and run.name not in self._warned_of:
+            self._warned_of.add(run.name)
             warn_of_rand(self._problem, run.generator.source, self._sink)
+            warn_of_variables(run.generator.source, self._sink)
         if run.error:
             self._sink.fail(run.error)
         if run.failures:

@@ -46,6 +46,7 @@ class Stress:
     contenders: Sequence[Contender] = ()
     cases: int = 0  # inputs on which solutions were really compared
     discarded: int = 0
+    last_complaint: str = ""  # why the last of those was discarded
     seconds: float = 0
     finding: Finding | None = None
     replay: str = ""
@@ -57,7 +58,6 @@ class Stressing:
         self._trial, self._plan, self._stress = trial, plan, stress
         self._seeds = Seeds(plan.seed, plan.cases)
         self._valid_seen = 0
-        self._last_complaint = ""
 
     async def run(self, samplers: Sequence[Sampler], lanes: int, sink: Sink) -> None:
         stress = self._stress
@@ -73,7 +73,7 @@ class Stressing:
             self._tell_finding(stress.finding.failure, sink)
         elif not self._valid_seen:
             message = "the generator made no valid input, so nothing was tested"
-            raise BonError("no-valid-input", message, excerpt=self._last_complaint, help="Mend it, or its parameters.")
+            raise BonError("no-valid-input", message, excerpt=stress.last_complaint, help="Mend it, or its parameters.")
         else:
             self._tell_of_gaps(sink)
 
@@ -116,7 +116,7 @@ class Stressing:
 
     def _discard(self, complaint: str) -> None:
         self._stress.discarded += 1
-        self._last_complaint = complaint
+        self._stress.last_complaint = complaint
 
     async def _shrink(self, finding: Finding) -> None:
         trial, known = self._trial, finding.failure
@@ -146,6 +146,9 @@ class Stressing:
         sink.tell("error", "stress-finding", message, excerpt=judgement.details, help=judgement.help)
 
     def _tell_of_gaps(self, sink: Sink) -> None:
+        if self._stress.cases and self._trial.answers_are_all_empty:
+            message = f"{self._trial.main.name} prints nothing on any input, so nothing was compared"
+            sink.tell("error", "empty-answers", message, help="Does it use freopen, or never call its main function?")
         advice = "Give --generator smaller inputs, or raise time_limit."
         for each in self._trial.others:
             if not each.compared:

@@ -1,5 +1,6 @@
 """Put inputs to the solutions under test, and say which of them really fail."""
 
+import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -15,8 +16,10 @@ from problemsetting.judging.validity import Invalid, Valid
 from problemsetting.judging.verdicts import Judgement, Verdict
 from problemsetting.model.names import TestId
 from problemsetting.stress.contenders import Contender
+from problemsetting.toolchain.roles import Suffix
 
 _ID = TestId("stress", "case")
+_GRACE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,13 @@ class Trial:
         self._cached_jury, self._jury = jury, jury.with_caching(Caching.IN_MEMORY)
         self._limit_ms, self._limit_is_final = jury.time_limits.lowest.ms, False
         self._started, self._may_skip = time.monotonic(), True
+        self._end: float | None = None
+        self.answers_are_all_empty = jury.task.is_direct
 
     def start(self, cases: int | None, seconds: float | None) -> None:
         """No input is skipped for being large if there is time for every case, however slow."""
         self._started = time.monotonic()
+        self._end = None if seconds is None else asyncio.get_running_loop().time() + seconds + _GRACE_SECONDS
         self._may_skip = cases is None or cases * self._limit_ms / 1000 > (seconds or math.inf)
 
     async def validate(self, given: Blob, sets: Sequence[str] | None = None) -> Valid | Invalid:
@@ -105,6 +111,7 @@ class Trial:
                 test, judgement = await self._jury.verified(answered)
                 if judgement.verdict is not Verdict.AC:
                     return tests, Counterexample(self.main, test, judgement)
+                self.answers_are_all_empty &= test.has_blank_answer
                 tests.append(test)
         return tests, None
 
@@ -115,7 +122,12 @@ class Trial:
         judged: dict[Test, bool] = {}
         while waiting:
             started = time.monotonic()
-            judgements = await self._jury.judge_batch(contender.built, waiting, self._limit_ms)
+            try:
+                # A time-out of a -brute is no finding, so it is not worth waiting for once the search is over.
+                async with asyncio.timeout_at(self._end if is_search and contender.suffix is Suffix.BRUTE else None):
+                    judgements = await self._jury.judge_batch(contender.built, waiting, self._limit_ms)
+            except TimeoutError:
+                break
             for test, judgement in zip(waiting, judgements, strict=False):
                 found = agreement(contender.suffix, judgement.verdict)
                 if found is Agreement.DISAGREES and await self._is_held_to(contender, test):

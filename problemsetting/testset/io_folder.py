@@ -6,7 +6,6 @@ step, so a run that is killed at any point leaves whole files that the next run 
 
 import asyncio
 import os
-from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from problemsetting.model.problem import Problem
 from problemsetting.process.files import PARTIAL_PREFIX, replace_file, replace_with_bytes
 from problemsetting.testset.backup import Backup
 from problemsetting.testset.decisions import Owner, needs_backup
-from problemsetting.testset.links import link_target
+from problemsetting.testset.links import link_target, other_owner_of_io
 from problemsetting.testset.record import HAND_MADE, RECORD_NAME, Row, Rows, format_record, read_record
 from problemsetting.text import broken_utf16
 
@@ -54,6 +53,10 @@ class IoFolder:
         self.rows = {name: self.rows[name] for name in self._files.values() if name in self.rows}
 
     def _scan(self) -> None:
+        if self._path.is_symlink() and (owner := other_owner_of_io(self._problem)):
+            message = f"io/ is a link to the io/ of {owner}, so the two would overwrite each other's answers"
+            advice = f"Make io/ a folder, and put a link in it to each set of {owner}."
+            raise BonError("bad-link", message, file=self._problem.io_label, help=advice)
         entries = visible_entries(self._path)
         targets = {entry.name: link_target(entry.path, self._problem) for entry in entries if entry.is_symlink()}
         folders = {entry.name for entry in entries if entry.is_dir() or targets.get(entry.name)}
@@ -112,10 +115,11 @@ class IoFolder:
             return None
         return TestId(self.set_in(target.parts[0]), os.path.splitext(target.parts[1])[0])
 
-    def has_answer_outside(self, tests: Container[TestId]) -> bool:
-        """Whether any other test has an answer that is not empty."""
-        names = (name for (test, extension), name in self._files.items() if extension != INPUT and test not in tests)
-        return any(self.path(name).stat().st_size > 2 for name in names)
+    def require_sound_link(self, test: TestId) -> None:
+        name = self.find(test, INPUT) or ""
+        if not os.path.isfile(path := self._path / name):
+            message = f"this is a link to {os.readlink(path)}, where there is no test"
+            raise BonError("broken-link", message, file=self.label(name), help="Mend the link, or delete it.")
 
     def digest(self, name: str) -> str | None:
         return self._index.digest(f"{self._path}/{name}")

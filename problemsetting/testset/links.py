@@ -23,6 +23,13 @@ def link_target(path: str | Path, problem: Problem) -> LinkTarget | None:
     return None
 
 
+def other_owner_of_io(problem: Problem) -> str | None:
+    """Another problem whose io/ is the same folder as this one's."""
+    workspace, io = problem.workspace, problem.part("io").resolve()
+    others = (name for name in workspace.problem_names() if name != problem.name)
+    return next((name for name in others if any_case(workspace.problems_folder / name, "io").resolve() == io), None)
+
+
 def problems_linked_to(problem: Problem) -> list[str]:
     """The other problems whose tests this one borrows."""
     links = []

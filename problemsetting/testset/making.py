@@ -8,6 +8,7 @@ from problemsetting.engine.engine import Engine
 from problemsetting.engine.tasks import together
 from problemsetting.judging.generator import CallError, Generator, Made
 from problemsetting.judging.generators import Generators
+from problemsetting.model.names import TestId
 from problemsetting.testset.io_folder import INPUT, IoFolder
 from problemsetting.testset.plan import PlannedTest
 
@@ -33,7 +34,10 @@ class InputMaker:
     def __init__(self, generators: Generators, io: IoFolder, engine: Engine, *, trust_files: bool) -> None:
         self._generators, self._io, self._engine, self._trust_files = generators, io, engine, trust_files
 
-    async def make(self, tests: Sequence[PlannedTest], receive: Receive) -> list[GeneratorRun]:
+    async def make(
+        self, tests: Sequence[PlannedTest], receive: Receive, put_off: set[TestId] | None = None
+    ) -> list[GeneratorRun]:
+        """Given `put_off`, a test whose generator reads other tests is added to that, and is not received."""
         by_generator: dict[str, list[PlannedTest]] = {}
         for test in tests:
             if test.call is None or test.hand_made:
@@ -42,9 +46,11 @@ class InputMaker:
                 by_generator.setdefault(test.generator, []).append(test)
             else:
                 await receive(test, Made(self._generators.literal(test.call)))
-        return await together(*(self._run(name, group, receive) for name, group in by_generator.items()))
+        return await together(*(self._run(name, group, receive, put_off) for name, group in by_generator.items()))
 
-    async def _run(self, name: str, tests: list[PlannedTest], receive: Receive) -> GeneratorRun:
+    async def _run(
+        self, name: str, tests: list[PlannedTest], receive: Receive, put_off: set[TestId] | None
+    ) -> GeneratorRun:
         run = GeneratorRun(name)
         try:
             run.generator = self._generators.open(name, tests[0].call.entry.line if tests[0].call else None)
@@ -68,7 +74,12 @@ class InputMaker:
                     gave_up |= error.gives_up
                 except BonError as error:
                     run.error, gave_up = error, True
-            await receive(test, made)
+            result = made or failures.get(test.id)
+            if put_off is not None and result and result.reads_tests:
+                put_off.add(test.id)
+                failures.pop(test.id, None)
+            else:
+                await receive(test, made)
 
         await self._engine.each(tests, generate)
         run.failures = [(test, failures[test.id]) for test in tests if test.id in failures]

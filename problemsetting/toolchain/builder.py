@@ -26,8 +26,8 @@ from problemsetting.toolchain.references import quoted_absolute_paths
 from problemsetting.toolchain.tools import BUILD_LIMITS, Tools, build_environment
 from problemsetting.toolchain.tuning import Tuning, Variant, tunings
 
-_OUT = "bon-out"
-_BINARY = f"{_OUT}/program{BINARY_ENDING}"
+OUT_FOLDER = "bon-out"
+_BINARY = f"{OUT_FOLDER}/program{BINARY_ENDING}"
 _MAX_STACK_MIB = 1024  # the most that a JVM takes
 _SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$")
 _JAVA_MAIN = re.compile(
@@ -155,7 +155,7 @@ class Builder:
                 reports=lambda outcome: self._read_by(program, outcome),
             )
             if outcome.succeeded:
-                made = {name: blob for name, blob in outcome.files.items() if name.startswith(_OUT)}
+                made = {name: blob for name, blob in outcome.files.items() if name.startswith(OUT_FOLDER)}
                 return _Compiled(
                     made, outcome.read, tuning.standard if newest_failed and not tuning.is_newest else None
                 )
@@ -176,7 +176,7 @@ class Builder:
 
     async def _compile_step(self, program: Program, tuning: Tuning, sources: dict[str, Blob]) -> Step:
         # The first file makes the folder that compilers write to. The second puts outside headers in the key.
-        markers = {f"{_OUT}/.keep": b"", ".outside": digest_of(sorted(program.outside.items())).encode()}
+        markers = {f"{OUT_FOLDER}/.keep": b"", ".outside": digest_of(sorted(program.outside.items())).encode()}
         files = sources | {
             name: self.engine.store.put_bytes(data) for name, data in {**markers, **tuning.files}.items()
         }
@@ -185,7 +185,7 @@ class Builder:
             template += program.traits.reports_with
         executable = await self._executable(program, template, _paths(program, "") | {"tuning": tuning.flags})
         executable = replace(executable, env=build_environment() | dependencies.REPORT_VARIABLES)
-        return Step(executable, BUILD_LIMITS, files=files, keep=(f"{_OUT}/**/*", *dependencies.REPORT_FILES))
+        return Step(executable, BUILD_LIMITS, files=files, keep=(f"{OUT_FOLDER}/**/*", *dependencies.REPORT_FILES))
 
     def _read_by(self, program: Program, compile_outcome: Outcome) -> set[str]:
         """What a compiler says that it read, and the places where a new file would change that."""
@@ -212,7 +212,7 @@ class Builder:
 
     def _main_class(self, program: Program, made: Mapping[str, Blob]) -> str:
         classes = [
-            name.removeprefix(f"{_OUT}/").removesuffix(".class").replace("/", ".")
+            name.removeprefix(f"{OUT_FOLDER}/").removesuffix(".class").replace("/", ".")
             for name, blob in made.items()
             if _JAVA_MAIN.search(self.engine.store.read(blob))
         ]
@@ -232,7 +232,7 @@ def _python_environment(program: Program, variant: Variant) -> dict[str, str]:
 def _paths(program: Program, prefix: str) -> dict[str, Sequence[str]]:
     # A name that starts with a dash or an at sign would be read as an option.
     sources = [(prefix or ("./" if name[0] in "-@" else "")) + name for name in program.units]
-    return {"source": sources[:1], "sources": sources, "out": [prefix + _OUT], "binary": [prefix + _BINARY]}
+    return {"source": sources[:1], "sources": sources, "out": [prefix + OUT_FOLDER], "binary": [prefix + _BINARY]}
 
 
 def _fill(template: Sequence[str], values: Values) -> list[str]:

@@ -19,6 +19,7 @@ from problemsetting.toolchain.roles import is_leftover
 _PATH = re.compile(r"(?![-+.0-9]*\Z)(?=.{1,250}\Z).*[./]")
 _MAY_NAME_A_FILE = re.compile(r"[./]|generators", re.IGNORECASE)
 _FOLDER_NAME = re.compile(r"generators", re.IGNORECASE)
+_KNOWS_ITS_PLACE = re.compile(rb"__file__|__FILE__|\bfile!\(|\bgetResource")
 _MOST_OF_A_NAMED_FOLDER = 1000
 
 
@@ -67,15 +68,23 @@ class DataFiles:
         return found
 
     def beside(self, program: Program) -> dict[str, Blob]:
-        """For a script that finds its data through `__file__`: by their paths from the program's root."""
-        if not any(b"__file__" in source for source in program.own_sources()):
+        """For a program that finds its data from its own place, as with `__file__`: by their paths from its root."""
+        if not any(map(_KNOWS_ITS_PLACE.search, program.own_sources())):
             return {}
         found = {self.root / name: blob for name, blob in self._select([], True).items()}
         inside = (path for path in found if path.is_relative_to(program.root))
         return {path.relative_to(program.root).as_posix(): found[path] for path in inside}
 
+    def forget_tests(self) -> None:
+        """io/ has changed, so what was read of it is read again when it is next wanted."""
+        for known in (self._blobs, self._names):
+            for name in [name for name in known if f"{name}/".startswith(f"{self._problem.io_label}/")]:
+                del known[name]
+        self.__dict__.pop("declared", None)
+
     def opened(self) -> list[Path]:
-        return [self.root / name for name, blob in self._blobs.items() if blob]
+        """The files that tools have used or looked for."""
+        return [self.root / name for name in self._blobs if not self.is_folder(name)]
 
     def folders_looked_into(self) -> list[Path]:
         return [self.root / name for name in self._names if not self.is_volatile(name)]
@@ -86,6 +95,10 @@ class DataFiles:
             inside = not os.path.isabs(name) and name.split("/")[0] != ".."
             self._blobs[name] = self._index.blob(path) if inside and os.path.isfile(path) else None
         return self._blobs[name]
+
+    @property
+    def io_label(self) -> str:
+        return self._problem.io_label
 
     def digest_outside(self, path: str) -> str:
         """Of a file that a tool reads where it is. Empty if it is no file."""
@@ -103,7 +116,9 @@ class DataFiles:
 
     def names_in(self, folder: str) -> tuple[str, ...]:
         if folder not in self._names:
-            self._names[folder] = tuple(sorted(os.listdir(self.root / folder)))
+            names = os.listdir(self.root / folder) if self.is_folder(folder) else []
+            # The record holds what each generator has read, so one that read the record would never be up to date.
+            self._names[folder] = tuple(sorted(set(names) - {".bon.json"}))
         return self._names[folder]
 
     @cached_property

@@ -20,13 +20,14 @@ class Toolbox:
 
     def __init__(self, builder: Builder, settings: Settings, data: DataFiles | None = None) -> None:
         self.builder, self.engine, self.settings = builder, builder.engine, settings
-        self._data = data
+        self.data = data
+        self.data_readers: set[str] = set()  # by label: tools that were seen to use files that they do not name
         self._programs: set[Program] = set()
 
     @property
     def sources(self) -> set[Path]:
         """Every source and data file that has been used so far, for a watch to follow."""
-        opened = [*self._data.opened(), *self._data.folders_looked_into()] if self._data else []
+        opened = [*self.data.opened(), *self.data.folders_looked_into()] if self.data else []
         root, observed = self.builder.workspace.root, self.engine.observations.paths
         own = (path for path in observed if not is_of_the_system(path, root) and not is_package(path))
         # A folder matters only if it was listed, which its slash shows.
@@ -49,7 +50,7 @@ class Toolbox:
 
     def data_for(self, program: Program) -> dict[str, Blob]:
         """The files that a tool finds in its working folder."""
-        return self._data.named_by(program) if self._data else {}
+        return self.data.named_by(program) if self.data else {}
 
     def tool_limits(self, built: Built, output_bytes: int, seconds: float | None = None) -> Limits:
         limits = built.limits(round((seconds or self.settings.tool_time_limit) * 1000), output_bytes)

@@ -7,7 +7,7 @@ from problemsetting.diagnostics import count
 from problemsetting.stages.inspection import window_of
 from problemsetting.stages.results import RunReport
 from problemsetting.stress.stressing import Stress
-from problemsetting.text import format_size
+from problemsetting.text import format_size, last_line, shorten
 from problemsetting.views.diagnostics import diagnostic_lines
 from problemsetting.views.inspection import window_lines
 from problemsetting.views.style import Style
@@ -44,6 +44,8 @@ def stress_lines(report: RunReport, stress: Stress, style: Style, file: str = ""
         yield count_line(stress, style) if found else _no_failure_line(stress, style)
     if not found:
         yield from _gap_lines(stress, style)
+        if stress.cases and stress.last_complaint:
+            yield style(f"  The last input that was not valid: {shorten(last_line(stress.last_complaint), 160)}", "dim")
     if file:
         yield style(f"The input is in {file}")
     if stress.saved:
