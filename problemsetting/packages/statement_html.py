@@ -16,6 +16,7 @@ from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from problemsetting.model.problem import Problem
+from problemsetting.packages.public_statement import public_text
 from problemsetting.text import read_text
 
 _MAX_IMAGE_BYTES = 8 << 20
@@ -26,7 +27,7 @@ def statement_html(problem: Problem) -> Markup | None:
     path = problem.statement
     if path is None:
         return None
-    text = read_text(path, problem.workspace.label(path))
+    text = public_text(read_text(path, problem.workspace.label(path)), path.suffix.lower())
     if path.suffix.lower() != ".md":
         return Markup("<pre>{}</pre>").format(text)
 

@@ -11,6 +11,7 @@ from problemsetting.engine.step import Executable, Step
 from problemsetting.packages.export.contents import Contents
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.polygon_names import SECTIONS
+from problemsetting.packages.public_statement import public_text
 from problemsetting.packages.tex import PICTURES, with_inputs
 from problemsetting.text import excerpt, read_text, to_bytes
 from problemsetting.toolchain.tools import BUILD_LIMITS
@@ -41,7 +42,7 @@ class ExportStatement:
         self._path = problem.problem.statement
         self.kind = self._path.suffix.lower() if self._path else ""
         self._label = self._problem.problem.workspace.label(self._path) if self._path else ""
-        self._text = read_text(self._path, self._label) if self._path else ""
+        self._text = public_text(read_text(self._path, self._label), self.kind) if self._path else ""
         if self.kind == ".tex":
             self._text = with_inputs(self._text, self._read_own)
         pdf = self._problem.problem.part("statement.pdf")
@@ -52,7 +53,7 @@ class ExportStatement:
     def _read_own(self, name: str) -> str | None:
         folder = self._problem.problem.folder.resolve()
         path = (folder / name).resolve()
-        return read_text(path, name) if path.is_relative_to(folder) and path.is_file() else None
+        return public_text(read_text(path, name), ".tex") if path.is_relative_to(folder) and path.is_file() else None
 
     @property
     def body(self) -> str:
