@@ -237,3 +237,12 @@ def test_the_screen(space):
     child.expect(pexpect.EOF)
     assert b"\x1b[?1049l" in child.before
     assert child.wait() == 0
+
+
+def test_a_save_in_a_folder_solution_is_seen(space, watch):
+    space.write("solutions/two-ac/main.py", "import part")
+    space.write("solutions/two-ac/part.py", CORRECT)
+    watching = watch("--json")
+    assert watching.next()["ok"]
+    space.write("solutions/two-ac/part.py", "print(0)")
+    assert watching.next()["problems"]["a"]["solutions"]["two-ac"]["tests"]["1/1"]["verdict"] == "WA"

@@ -1,5 +1,7 @@
 """Say in words why a run failed."""
 
+import re
+
 from problemsetting.engine.step import Outcome
 from problemsetting.process.command import Ending, Limits, describe_signal, is_abort
 from problemsetting.text import excerpt, format_seconds, format_size
@@ -31,9 +33,9 @@ def has_crashed(outcome: Outcome, program: Program) -> bool:
         return False
     if outcome.ending is Ending.SIGNALLED and not is_abort(outcome.code):
         return True
-    stderr, out_of_memory = outcome.stderr.decode("utf-8", "replace"), program.language.out_of_memory
-    if out_of_memory and out_of_memory in stderr:
+    if program.language.ran_out_of_memory(outcome.stderr):
         return True
+    stderr = outcome.stderr.decode("utf-8", "replace")
     return any(line.startswith(program.traits.own_faults) for line in stderr.splitlines())
 
 
@@ -44,6 +46,6 @@ def tool_advice(outcome: Outcome) -> str:
 
 
 def stderr_excerpt(outcome: Outcome) -> str:
-    # A JVM puts the exception first and the stack below it; the others end with what matters.
+    # A JVM, Mono, Node, Go and Pascal put the exception first and the stack below it. Others end with what matters.
     stderr = outcome.stderr.replace(b"Traceback (most recent call last):\n", b"")
-    return excerpt(stderr, 5, tail=b"\n\tat " not in stderr)
+    return excerpt(stderr, 5, tail=not re.search(rb"\n[\t ]+at |\ngoroutine \d|\n  \$[0-9A-F]{8}", stderr))

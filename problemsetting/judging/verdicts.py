@@ -16,7 +16,7 @@ from problemsetting.toolchain.protocols import Ruling
 
 # A solution runs on this far past the time limit, to tell a near miss from a clear one.
 OVERRUN = 1.3
-_OUT_OF_STACK = re.compile(rb"StackOverflowError|RecursionError|overflowed its stack")
+_OUT_OF_STACK = re.compile(rb"StackOverflow|RecursionError|overflowed its stack|stack overflow|Maximum call stack")
 
 
 class Verdict(StrEnum):
@@ -95,7 +95,7 @@ def run_failure(outcome: Outcome, limits: Limits, language: Language) -> Judgeme
         return Judgement(Verdict.MLE, f"used more than {limits.memory_mib} MiB of memory")
     if outcome.succeeded or outcome.ending is Ending.STOPPED:
         return None
-    if language.out_of_memory and language.out_of_memory.encode() in outcome.stderr:
+    if language.ran_out_of_memory(outcome.stderr):
         return Judgement(Verdict.MLE, "ran out of memory", stderr_excerpt(outcome))
     bound = _is_machine_bound(outcome, limits)
     return Judgement(Verdict.RE, describe_ending(outcome, limits), stderr_excerpt(outcome), machine_bound=bound)

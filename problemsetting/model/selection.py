@@ -38,7 +38,10 @@ def _matches(pattern: str, name: str) -> bool:
 
 
 def names_solution(pattern: str, file_name: str) -> bool:
-    pattern = pattern.replace("\\", "/").rpartition("/")[2]
+    path = pattern.replace("\\", "/")
+    pattern = path.rstrip("/").rpartition("/")[2]
+    if path.endswith("/"):  # it means the folder, and not a file with the same stem
+        return _matches(pattern, file_name)
     return _matches(pattern, file_name) or _matches(pattern, PurePath(file_name).stem)
 
 

@@ -77,7 +77,7 @@ class Settings(Table):
     ignore: tuple[IgnorableCode, ...] = setting((), "Codes of warnings and audit findings to switch off.")
     sets: dict[str, SetSettings] = setting({}, "Points and constraints, by set.")
     solutions: dict[str, SolutionSettings] = setting({}, "Expectations, by file name.")
-    languages: dict[str, Language] = setting({}, "Changes to cpp, c, python, java and rust, or new languages.")
+    languages: dict[str, Language] = setting({}, "Changes to the built-in languages, or new languages.")
 
     @property
     def time_limit_ms(self) -> int | None:

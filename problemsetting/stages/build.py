@@ -100,7 +100,7 @@ def _as_selected(built: BuiltProblem, selected: Sequence[PlannedTest]) -> BuiltP
 
 def _select(opened: OpenProblem, options: Options, plan: Plan) -> list[PlannedTest]:
     check_settings(opened.problem, opened.jury.roles, plan.sets)
-    tell_what_is_left_out(opened.problem, opened.sink)
+    tell_what_is_left_out(opened.problem, opened.jury.roles, opened.sink)
     if not plan.tests:
         advice = 'List some in generators/descriptor.json, such as {"1": [{"input": "1 2"}]}.'
         opened.sink.tell("error", "no-tests", "the problem has no tests", help=advice)

@@ -51,7 +51,7 @@ async def _debug(problem: Problem, jury: Jury, program: Program, built: BuiltPro
         return
     assert built.time_limit
     workspace, store = problem.workspace, jury.engine.store
-    folder = workspace.label(program.path.with_name(f"{program.path.stem}-debug"))
+    folder = workspace.label(program.location.with_name(f"{program.stem}-debug"))
     verdicts = built.solutions[program.name].tests
     limits = jury.limits(debugging, 2 * built.time_limit.ms)
 

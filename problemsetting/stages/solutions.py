@@ -100,7 +100,8 @@ class SolutionStage:
         if wrong:
             self._warn_of_wrong_answers(solution, wrong, tests[wrong[0]])
         if solution.name in self._compiled and (standard := self._compiled[solution.name].older_standard):
-            message = f"{solution.name} compiles only as an older C++, so it is built with -std={standard}"
+            dialect = solution.program.traits.c_dialect.upper()
+            message = f"{solution.name} compiles only as an older {dialect}, so it is built with -std={standard}"
             advice = "A judge that uses the newest standard would refuse it."
             self._sink.tell("note", "older-standard", message, solution.program.label, help=advice)
         earned = score(tests, self._every, settings)

@@ -16,9 +16,10 @@ from problemsetting.stages.build import build
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
 from problemsetting.stages.results import BuiltProblem, SolutionResult
-from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
+from problemsetting.toolchain.program import HEADER_ENDINGS, Program
 from problemsetting.toolchain.programs import without_libraries
-from problemsetting.toolchain.roles import Solution, has_suffix, is_leftover
+from problemsetting.toolchain.roles import Solution, has_suffix, is_leftover, is_named_as_solution
+from problemsetting.toolchain.solutions import folder_solution, is_made_by_tools, load_solution
 
 
 def require_existing(typed: Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -51,12 +52,18 @@ async def judge_submissions(opened: OpenProblem, options: Options, paths: Sequen
 
 def _load(problem: Problem, path: Path) -> Program | Judgement:
     try:
-        return load_program(path, problem.workspace, problem.settings.languages)
+        return load_solution(path, problem.workspace, problem.settings.languages)
     except (BonError, OSError) as error:
         return Judgement(Verdict.CE, diagnose(error).message)
 
 
 def _load_folder(problem: Problem, folder: Path, sink: Sink) -> dict[Path, Program | Judgement]:
+    """The folder itself if it is one program, and else each program in it and below it."""
+    try:
+        if whole := folder_solution(folder, problem.workspace, problem.settings.languages, is_named_as_solution):
+            return {folder: whole}
+    except (BonError, OSError) as error:
+        return {folder: Judgement(Verdict.CE, diagnose(error).message)}
     entries = sorted(visible_entries(folder), key=lambda entry: natural_order(entry.name))
     files = [Path(entry.path) for entry in entries if entry.is_file() and not is_leftover(entry.name)]
     found = {path: _load(problem, path) for path in files if language_of(path.name, problem.settings.languages)}
@@ -65,7 +72,7 @@ def _load_folder(problem: Problem, folder: Path, sink: Sink) -> dict[Path, Progr
     standing_alone = set(without_libraries([each for each in found.values() if isinstance(each, Program)], has_suffix))
     found = {path: each for path, each in found.items() if isinstance(each, Judgement) or each in standing_alone}
     for entry in entries:
-        if entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
+        if entry.is_dir(follow_symlinks=False) and not is_made_by_tools(entry.name):
             found |= _load_folder(problem, Path(entry.path), sink)
     return found
 

@@ -15,6 +15,7 @@ from problemsetting.strength.findings import Strength
 from problemsetting.toolchain.builder import Built
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import Roles, Suffix, programs_in
+from problemsetting.toolchain.solutions import with_chosen_interpreter
 
 
 def is_kill(judgement: Judgement) -> bool:
@@ -64,5 +65,5 @@ def find_pool(problem: Problem, roles: Roles, folder: Path | None) -> dict[str, 
     else:
         root = folder.absolute()
         programs = (program for each in (root, *root.rglob("*/")) for program in programs_in(problem, each))
-        found = {program.path.relative_to(root).as_posix(): program for program in programs}
+        found = {program.path.relative_to(root).as_posix(): with_chosen_interpreter(program) for program in programs}
     return dict(sorted(found.items(), key=lambda pair: natural_order(pair[0])))

@@ -22,8 +22,9 @@ from problemsetting.stress.contenders import Contender
 from problemsetting.stress.stressing import Stress, Stressing, StressPlan
 from problemsetting.stress.trial import Trial
 from problemsetting.toolchain.builder import Builder, Built
-from problemsetting.toolchain.program import Program, load_program
+from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.roles import Roles
+from problemsetting.toolchain.solutions import load_solution
 from problemsetting.toolchain.toolbox import Toolbox
 from problemsetting.toolchain.tuning import QUICK_TO_START
 
@@ -50,7 +51,7 @@ async def _contender(jury: Jury, workspace: Workspace, command: str) -> Contende
     """A source file is built as a solution would be. Anything else is a command, as Jen takes it."""
     here, languages = workspace.root, jury.settings.languages
     if os.path.isfile(command) and language_of(command, languages):
-        return Contender(await jury.build(load_program(here / command, workspace, languages), QUICK_TO_START))
+        return Contender(await jury.build(load_solution(here / command, workspace, languages), QUICK_TO_START))
     if os.path.isfile(command):
         argv = [str(here / command)]
     elif (

@@ -6,23 +6,23 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.slots import Urgency
-from problemsetting.engine.step import PROGRAM_FOLDER, Blob, Executable, Outcome, Step, digest_of
+from problemsetting.engine.step import PROGRAM_FOLDER, Blob, Executable, Outcome, Step, digest_of, digests
 from problemsetting.model.languages import BUILT_IN, split_words
 from problemsetting.model.workspace import Workspace
 from problemsetting.process.command import Limits
 from problemsetting.process.machine import stack_ceiling_mib
 from problemsetting.process.observing import PYTHON_OBSERVER, THOROUGH_VARIABLE
-from problemsetting.toolchain import dependencies
+from problemsetting.toolchain import dependencies, jvm
 from problemsetting.toolchain.compile_errors import compile_error, depends_only_on_sources, is_typo
 from problemsetting.toolchain.platforms import BINARY_ENDING
 from problemsetting.toolchain.precompiled import Precompiler
 from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.references import quoted_absolute_paths
+from problemsetting.toolchain.references import is_javascript_module, java_lacks_class, quoted_absolute_paths
 from problemsetting.toolchain.tools import BUILD_LIMITS, Tools, build_environment
 from problemsetting.toolchain.tuning import Tuning, Variant, tunings
 
@@ -30,9 +30,6 @@ _OUT = "bon-out"
 _BINARY = f"{_OUT}/program{BINARY_ENDING}"
 _MAX_STACK_MIB = 1024  # the most that a JVM takes
 _SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$")
-_JAVA_MAIN = re.compile(
-    rb"\x01\x00\x04main.*\(\[Ljava/lang/String;\)V|\(\[Ljava/lang/String;\)V.*\x01\x00\x04main", re.DOTALL
-)
 
 Values = Mapping[str, Sequence[str]]
 
@@ -43,7 +40,7 @@ class Built:
     executable: Executable
     memory_mib: int
     read: tuple[str, ...] = ()  # what the build read outside the program's files and the compiler's own
-    older_standard: str | None = None  # the C++ standard that it needs, if the newest refuses it
+    older_standard: str | None = None  # the C or C++ standard that it needs, if the newest refuses it
 
     def in_place(self) -> Executable:
         """A script that is run where its source really is, and not as a copy."""
@@ -87,22 +84,40 @@ class Builder:
         self, program: Program, variant: Variant, memory_mib: int, urgency: Urgency = Urgency.BUILD
     ) -> Built:
         """Raises BonError if it does not compile, or if its compiler is missing."""
-        sources = {name: self.engine.store.put_bytes(data) for name, data in program.files.items()}
+        try:
+            return await self._build(program, variant, memory_mib, urgency)
+        except BonError as error:
+            if error.diagnostic.code == "missing-tool" and variant.timed:
+                error.diagnostic = replace(error.diagnostic, file=program.label)
+            raise
+
+    async def _build(self, program: Program, variant: Variant, memory_mib: int, urgency: Urgency) -> Built:
+        sources = {name: self.engine.store.put_bytes(data) for name, data in _files_of(program).items()}
         compiled = _Compiled({})
         if split_words(program.language.compile):
             compiled = await self._compile(program, variant, memory_mib, sources, urgency)
+        if program.traits.checks_one_source and _is_built_in(program, "compile"):
+            for unit in program.units[1:]:
+                await self._compile(replace(program, units=(unit,)), variant, memory_mib, sources, urgency)
         template = split_words(program.language.run)
-        if variant.timed and program.traits.judge_flags and program.language.run == BUILT_IN[program.language_name].run:
+        if variant.timed and program.traits.judge_flags and _is_built_in(program, "run"):
             template[1:1] = program.traits.judge_flags
+        if "{binary}" in template and _is_built_in(program, "compile") and _BINARY not in compiled.files:
+            raise BonError("compile-error", f"{program.name} compiles, but is not a program", file=program.label)
         files = dict(compiled.files)
         if any("{source" in word for word in template):
             files |= sources
+        stack_mib = min(memory_mib, _MAX_STACK_MIB)
         values = _paths(program, f"{PROGRAM_FOLDER}/") | {
             "memory": [str(memory_mib)],
-            "stack": [str(min(memory_mib, _MAX_STACK_MIB))],
-            "main_class": [self._main_class(program, compiled.files)] if "{main_class}" in template else [],
+            "stack": [str(stack_mib)],
+            # A runtime that counts its own stack must stop before the system does.
+            "safe_stack_kib": [str(min(stack_mib, stack_ceiling_mib() or stack_mib) * 1024 * 15 // 16)],
         }
-        executable = replace(await self._executable(program, template, values), files=files)
+        if "{main_class}" in template:
+            values["main_class"] = await self._how_to_start_jvm(program, template[0], compiled.files)
+        variables = {name: " ".join(_fill([text], values)) for name, text in program.traits.run_variables.items()}
+        executable = replace(await self._executable(program, template, values), files=files, env=variables)
         # A shared library is read again at each start, and may change while the binary does not.
         own = tuple(path for path in compiled.read if not dependencies.is_of_the_system(path, self.workspace.root))
         watched = [
@@ -116,6 +131,8 @@ class Builder:
         elif not variant.timed:
             named = (path for source in program.own_sources() for path in quoted_absolute_paths(source))
             watched += dependencies.named_paths(named, whole_folders=True)
+        if program.traits.is_script:
+            watched += program.outside
         return Built(
             program,
             replace(executable, watched=tuple(watched)),
@@ -144,7 +161,7 @@ class Builder:
             attempts = await tunings(self.tools, compiler, program, variant, memory_mib)
         failure, failed_steps, newest_failed = None, [], False
         for tuning in attempts:
-            step = await self._compile_step(program, tuning, sources)
+            step = await self._compile_step(program, variant, tuning, sources)
             if tuning.header and not self.engine.known(step):
                 await self.precompiler.before_compile(tuning.header)
             outcome = await self.engine.run(
@@ -174,18 +191,32 @@ class Builder:
         printed = b"" if program.traits.c_family else self.engine.store.head(failure.stdout)
         raise compile_error(program, self.workspace, failure, printed)
 
-    async def _compile_step(self, program: Program, tuning: Tuning, sources: dict[str, Blob]) -> Step:
+    async def _compile_step(self, program: Program, variant: Variant, tuning: Tuning, sources: dict[str, Blob]) -> Step:
         # The first file makes the folder that compilers write to. The second puts outside headers in the key.
         markers = {f"{_OUT}/.keep": b"", ".outside": digest_of(sorted(program.outside.items())).encode()}
         files = sources | {
             name: self.engine.store.put_bytes(data) for name, data in {**markers, **tuning.files}.items()
         }
-        template = split_words(program.language.compile)
-        if program.traits.reports_with and program.language.compile == BUILT_IN[program.language_name].compile:
-            template += program.traits.reports_with
+        template = await self._compile_template(program, variant)
         executable = await self._executable(program, template, _paths(program, "") | {"tuning": tuning.flags})
-        executable = replace(executable, env=build_environment() | dependencies.REPORT_VARIABLES)
+        executable = replace(
+            executable,
+            env={**build_environment(), **dependencies.REPORT_VARIABLES, **executable.env},
+            watched=(*executable.watched, *map(os.path.expanduser, program.traits.configuration)),
+        )
         return Step(executable, BUILD_LIMITS, files=files, keep=(f"{_OUT}/**/*", *dependencies.REPORT_FILES))
+
+    async def _compile_template(self, program: Program, variant: Variant) -> list[str]:
+        template, traits = split_words(program.language.compile), program.traits
+        if not _is_built_in(program, "compile"):
+            return template
+        if (option := traits.replaceable_option) and any(flag.partition("=")[0] == option for flag in program.flags):
+            template = [word for word in template if word.partition("=")[0] != option]
+        if variant.timed:
+            template[1:1] = traits.judge_build_flags
+        if _lacks_class(program):
+            template[1:1] = await self._flags_for_no_class(program)
+        return [*template, *traits.reports_with]
 
     def _read_by(self, program: Program, compile_outcome: Outcome) -> set[str]:
         """What a compiler says that it read, and the places where a new file would change that."""
@@ -202,24 +233,63 @@ class Builder:
         rest = _fill(template[1:], {**values, "flags": program.flags})
         confined = any(applies(program.path) for applies in self.confined_when)
         watched = dependencies.named_paths(rest, whole_folders=not program.traits.c_family)
-        if template[0] == "{compiler}":
-            tool = await self.tools.compiler(program.language_name, program.language)
-        elif template[0].startswith("{"):
+        if template[0] != "{compiler}" and template[0].startswith("{"):
             return Executable((*_fill(template[:1], values), *rest), confined=confined, watched=watched)
-        else:
-            tool = await self.tools.named(template[:1], program.language_name)
-        return Executable((*tool.command, *rest), tool=tool.identity, confined=confined, watched=watched)
+        tool = await self.tools.starting(template[0], program.language_name, program.language)
+        command = (*tool.command, *rest)
+        return Executable(command, env=tool.variables, tool=tool.identity, confined=confined, watched=watched)
 
-    def _main_class(self, program: Program, made: Mapping[str, Blob]) -> str:
-        classes = [
-            name.removeprefix(f"{_OUT}/").removesuffix(".class").replace("/", ".")
-            for name, blob in made.items()
-            if _JAVA_MAIN.search(self.engine.store.read(blob))
-        ]
-        if not classes:
-            raise BonError("compile-error", f"{program.name} has no main(String[])", file=program.label)
-        likeliest = (program.main.removesuffix(".java"), "Main")
-        return next((name for wanted in likeliest for name in classes if name.split(".")[-1] == wanted), classes[0])
+    async def _how_to_start_jvm(self, program: Program, command: str, made: Mapping[str, Blob]) -> list[str]:
+        """The main class, after any flag that it needs."""
+        preferred = Path(program.main).stem
+
+        def find() -> list[str | bool]:
+            files = {name.removeprefix(f"{_OUT}/"): self.engine.store.read(blob) for name, blob in made.items()}
+            return list(jvm.find_main_class(files, preferred) or ())
+
+        found = self.engine.entries.remember(("main class", digests(made), preferred), find)
+        if not found:
+            raise BonError("compile-error", f"{program.name} has no main method", file=program.label)
+        name, is_classic = str(found[0]), found[1]
+        if command.startswith("{") or (is_classic and not _lacks_class(program)):
+            return [name]
+        version = (await self.tools.starting(command, program.language_name, program.language)).version
+        if jvm.release_of(version) < jvm.FIRST_WITH_SHORT_MAIN:
+            raise _needs_newer_jdk(program, "has no public static void main(String[])", version)
+        return [jvm.PREVIEW_FLAG, name] if jvm.has_short_main_as_preview(version) else [name]
+
+    async def _flags_for_no_class(self, program: Program) -> list[str]:
+        version = (await self.tools.compiler(program.language_name, program.language)).version
+        release = jvm.release_of(version)
+        if release < jvm.FIRST_WITH_SHORT_MAIN:
+            raise _needs_newer_jdk(program, "has its main outside any class", version)
+        if jvm.has_short_main_as_preview(version) and jvm.PREVIEW_FLAG not in program.flags:
+            return [jvm.PREVIEW_FLAG, "--release", str(release)]
+        return []
+
+
+def _lacks_class(program: Program) -> bool:
+    return program.traits.named_after_class and java_lacks_class(program.source)
+
+
+def _needs_newer_jdk(program: Program, cause: str, version: str) -> BonError:
+    message = f"{program.name} {cause}, which JDK {jvm.release_of(version)} does not allow"
+    advice = f"Install JDK {jvm.FIRST_WITH_SHORT_MAIN} or later, or name its javac as compiler under [languages.java]."
+    return BonError("compile-error", message, file=program.label, help=advice)
+
+
+def _is_built_in(program: Program, command: Literal["compile", "run"]) -> bool:
+    """Whether the settings leave a command as it is, so that bon knows what it may add to it."""
+    built_in = BUILT_IN.get(program.language_name)
+    return built_in is not None and getattr(program.language, command) == getattr(built_in, command)
+
+
+def _files_of(program: Program) -> Mapping[str, bytes]:
+    if not program.traits.looks_for_package_json:
+        return program.files
+    # Without a package.json here, Node would obey one in any folder above bon's cache.
+    is_module = any(is_javascript_module(program.files[unit]) for unit in program.units if unit.endswith(".js"))
+    return {"package.json": b'{"type": "module"}' if is_module else b'{"type": "commonjs"}', **program.files}
 
 
 def _python_environment(program: Program, variant: Variant) -> dict[str, str]:

@@ -10,7 +10,10 @@ from problemsetting.text import excerpt
 from problemsetting.toolchain.program import Program
 
 _PLACES = (
-    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:\d+:)? (?:fatal )?error",  # GCC, Clang, javac
+    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:\d+:)? (?:fatal )?error",  # GCC, Clang, javac, kotlinc, GHC
+    r"^(?P<file>[^\s:][^:\n]*\.(?i:go)):(?P<line>\d+):",  # Go
+    r"^(?P<file>[^\s:][^:\n]*)\((?P<line>\d+)(?:,\d+)?\):? (?:error|Error|Fatal)",  # mcs, Free Pascal
+    r"^(?P<file>[^\s:][^:\n]*\.(?i:[cm]?js)):(?P<line>\d+)$",  # Node
     r"^error.*\n *--> (?P<file>[^:\n]+):(?P<line>\d+)",  # rustc
     r'^ *File "(?P<file>[^"\n]+)", line (?P<line>\d+)',  # Python
     r"^Sorry: .*\((?P<file>[^,\n]+), line (?P<line>\d+)\)",  # Python, of indentation
@@ -32,6 +35,8 @@ def depends_only_on_sources(outcome: Outcome) -> bool:
 
 def is_typo(program: Program, outcome: Outcome) -> bool:
     """Whether a C++ build failed on its grammar, which an older standard would refuse as well."""
+    if program.traits.c_dialect != "c++":
+        return False
     first = re.search(rb"error: (.*)", outcome.stderr)
     newer_grammar = (
         rb"\b(?:concept|requires|const(?:eval|init)|co_\w+|char8_t|module|import|__cplusplus)\b|<=>|\btemplate\b"
@@ -46,7 +51,7 @@ def compile_error(program: Program, workspace: Workspace, outcome: Outcome, stdo
     paths = {name: workspace.label(program.root / name) for name in program.files} | {program.main: program.label}
     paths |= {name: workspace.label(path) for name, path in program.origins.items()}
     names = "|".join(map(re.escape, paths))
-    output = re.sub(rf"(?<![\w./-])(?:\./)?({names})(?=[:\",])", lambda match: paths[match[1]], output)
+    output = re.sub(rf"(?<![\w./-])(?:\./)?({names})(?=[:\",(])", lambda match: paths[match[1]], output)
     file, line = program.label, None
     if found := next(filter(None, (re.search(place, output, re.MULTILINE) for place in _PLACES)), None):
         output = output[found.start() :]

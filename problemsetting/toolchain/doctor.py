@@ -4,19 +4,19 @@ import os
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from problemsetting.diagnostics import BonError
 from problemsetting.engine.engine import Engine
 from problemsetting.engine.folder import size_limit_bytes
 from problemsetting.engine.tasks import together
-from problemsetting.model.languages import Language, split_words
+from problemsetting.model.languages import Language, traits_of
 from problemsetting.process import machine
 from problemsetting.process.sandbox import sandbox_fault
 from problemsetting.resources import TESTLIB
 from problemsetting.text import format_size
 from problemsetting.toolchain.platforms import MAX_LINKED_STACK_MIB
-from problemsetting.toolchain.tools import Tools
+from problemsetting.toolchain.tools import Tools, commands_started
 from problemsetting.toolchain.tuning import newest_standard
 
 
@@ -30,6 +30,9 @@ class Fact:
 async def examine_machine(engine: Engine, languages: Mapping[str, Language]) -> list[Fact]:
     tools = Tools(engine)
     facts = await together(*(_language(tools, name, row) for name, row in languages.items()))
+    for name, row in languages.items():
+        for interpreter in traits_of(name, row).interpreters:
+            facts.append(replace(await _language(tools, name, replace(row, compiler=interpreter)), subject=interpreter))
     version = TESTLIB.exists() and re.search(rb'#define VERSION "(.*?)"', TESTLIB.read_bytes())
     ceiling = machine.stack_ceiling_mib()
     stack = f"at most {ceiling} MiB (ulimit -Hs)" if ceiling else "grows to the memory limit"
@@ -54,17 +57,14 @@ async def examine_machine(engine: Engine, languages: Mapping[str, Language]) -> 
 
 
 async def _language(tools: Tools, name: str, language: Language) -> Fact:
-    starts = [words[0] for command in (language.compile, language.run) if (words := split_words(command))]
     details = []
     try:
-        for start in dict.fromkeys(starts):
-            if start == "{compiler}":
-                tool = await tools.compiler(name, language)
-                standard = await newest_standard(tools, tool) if name == "cpp" else None
-                details.append(tool.version + (f", -std={standard}" if standard else ""))
-            elif not start.startswith("{"):
-                tool = await tools.named([start], name)
-                details.append(tool.version or os.path.basename(start))
+        for start in commands_started(language):
+            tool = await tools.starting(start, name, language)
+            is_cpp = start == "{compiler}" and traits_of(name, language).c_dialect == "c++"
+            standard = await newest_standard(tools, tool) if is_cpp else None
+            version = tool.version.removeprefix("info: ") or os.path.basename(tool.command[0])
+            details.append(version + (f", -std={standard}" if standard else ""))
     except BonError as error:
         return Fact(name, False, f"{error}. {error.diagnostic.help}")
     return Fact(name, True, details[0] if details else "needs no tool")

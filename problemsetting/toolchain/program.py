@@ -2,12 +2,13 @@
 
 import os
 import posixpath
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError, some
-from problemsetting.model.languages import Language, Traits, language_of, split_words, traits_of
+from problemsetting.model.languages import Language, OwnLanguage, Traits, language_of, split_words, traits_of
 from problemsetting.model.names import any_case, visible_entries
 from problemsetting.model.workspace import Workspace
 from problemsetting.process.machine import IS_WINDOWS
@@ -20,6 +21,8 @@ TESTLIB_FOLDER = ".testlib"
 HEADER_ENDINGS = (".h", ".hpp", ".hh", ".hxx")
 MAX_FILES = 2000
 SHARED_FOLDERS = ("vendor", "libs")
+# Go passes over a file that starts with _ or ends in _test.go, and mcs splits a name at a comma.
+_PLAIN_NAME = re.compile(r"(?!.*_test\.)[A-Za-z0-9][-\w. ]*", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +40,25 @@ class Program:
     import_folders: tuple[str, ...]
     read_from: frozenset[Path]
     origins: Mapping[str, Path] = field(default_factory=dict)  # of the files that do not lie at their names from `root`
+    folder: Path | None = None  # if the program is a whole folder. `path` is then the source in which it starts
 
     @property
     def name(self) -> str:
         """A user's own command has no files, and goes by its text."""
-        return self.path.name if self.files else self.label
+        return self.location.name if self.files else self.label
+
+    @property
+    def location(self) -> Path:
+        """The file or the folder that the program is named after."""
+        return self.folder or self.path
+
+    @property
+    def stem(self) -> str:
+        return self.folder.name if self.folder else self.path.stem
 
     @property
     def traits(self) -> Traits:
-        return traits_of(self.language_name)
+        return traits_of(self.language_name, self.language)
 
     @property
     def source(self) -> bytes:
@@ -58,6 +71,8 @@ class Program:
     @property
     def has_entry_point(self) -> bool:
         """Whether it can run by itself. In C and C++, `main` may come from a header."""
+        if not self.traits.entry_point:
+            return True
         sources = [*self.own_sources(), *self.outside.values()] if self.traits.c_family else [self.source]
         return any(references.has_entry_point(source, self.language_name) for source in sources)
 
@@ -66,8 +81,15 @@ class Program:
 
 
 def load_program(path: Path, workspace: Workspace, languages: Mapping[str, Language]) -> Program:
+    return load_with_parts(path, (), workspace, languages)
+
+
+def load_with_parts(
+    path: Path, parts: Sequence[Path], workspace: Workspace, languages: Mapping[str, Language]
+) -> Program:
+    """`parts` are more sources in its language, which belong to it even if it does not name them."""
     name = language_or_error(path, workspace, languages)
-    return _Gathering(path, workspace, name, languages[name]).program()
+    return _Gathering(path, workspace, name, languages[name], parts).program()
 
 
 def language_or_error(path: Path, workspace: Workspace, languages: Mapping[str, Language]) -> str:
@@ -85,6 +107,7 @@ class _Gathering:
     workspace: Workspace
     language_name: str
     language: Language
+    parts: Sequence[Path]
     # Keyed by the path as sources spell it, which on Windows may differ from the file's in letter case.
     found: dict[Path, bytes] = field(default_factory=dict)
     outside: dict[Path, bytes] = field(default_factory=dict)
@@ -101,17 +124,22 @@ class _Gathering:
         self.found[self.main] = self._read(self.main)
         self.units.append(self.main)
         self.pending.append(self.main)
-        follow = {"cpp": self._c, "c": self._c, "python": self._python, "java": self._java, "rust": self._rust}
-        while self.pending and self.language_name in follow:
-            path = self.pending.pop()
-            follow[self.language_name](path, self.found.get(path) or self.outside.get(path, b""))
+        traits = traits_of(self.language_name, self.language)
+        if traits.links_folder:
+            self._link_parts()
+        if not isinstance(self.language, OwnLanguage):
+            self._follow_references()
+        if traits.is_script:  # it may work out a module's name as it runs
+            self.found |= {path: self._read(path) for path in self.parts if path not in self.found}
 
         root = Path(os.path.commonpath([*(path.parent for path in self.found), *self.passed_through]))
         names = {path: path.relative_to(root).as_posix() for path in self.found}
-        traits = traits_of(self.language_name)
+        origins = {}
         if traits.named_after_class:
-            # A suffix such as -ac is never a legal class name.
-            names = {path: f"{references.java_public_class(self.found[path]) or path.stem}.java" for path in names}
+            names = self._named_after_classes(names)
+            origins = {name: path for path, name in names.items()}
+        elif traits.needs_plain_name and not _PLAIN_NAME.fullmatch(self.main.name):
+            names[self.main] = posixpath.join(posixpath.dirname(names[self.main]), f"BonMain{self.main.suffix.lower()}")
         elif self.main.suffix.lower() in self.language.extensions:
             # To a compiler .C and .CPP do not mean what .c and .cpp do.
             names[self.main] = names[self.main].removesuffix(self.main.suffix) + self.main.suffix.lower()
@@ -136,7 +164,40 @@ class _Gathering:
             {str(path): data for path, data in self.outside.items()},
             tuple(sorted(folder.relative_to(root).as_posix() for folder in self.import_folders)),
             frozenset(self.read_from),
+            origins,
         )
+
+    def _link_parts(self) -> None:
+        """A source with an entry point of its own is another program."""
+        for path in self.parts:
+            if not references.has_entry_point(read_clean(path, self.workspace.label(path)), self.language_name):
+                self._add_unit(path.parent, path.name)
+
+    def _follow_references(self) -> None:
+        followers = {
+            "cpp": self._c,
+            "c": self._c,
+            "python": self._python,
+            "java": self._java,
+            "rust": self._rust,
+            "haskell": self._haskell,
+            "pascal": self._pascal,
+            "javascript": self._javascript,
+        }
+        while self.pending and self.language_name in followers:
+            path = self.pending.pop()
+            followers[self.language_name](path, self.found.get(path) or self.outside.get(path, b""))
+
+    def _named_after_classes(self, names: Mapping[Path, str]) -> dict[Path, str]:
+        """A suffix such as -ac is never a legal class name."""
+        renamed = {}
+        for path, name in names.items():
+            source = self.found[path]
+            # A source with no class gets one that is named after its file.
+            stem = "BonMain" if references.java_lacks_class(source) else references.java_public_class(source)
+            # In a folder, two packages may each have a class of the same name.
+            renamed[path] = posixpath.join(posixpath.dirname(name), f"{stem or path.stem}.java")
+        return renamed
 
     def _read(self, path: Path) -> bytes:
         self.read_from.add(path)
@@ -159,6 +220,13 @@ class _Gathering:
             ups = Path(os.path.normpath(relative)).parts.count("..")
             self.passed_through.add(Path(os.path.normpath(folder / "/".join([".."] * ups))))
         return spelt
+
+    def _add_unit(self, folder: Path, relative: str) -> Path | None:
+        """Like `_add`, for a source that the compiler is to be given."""
+        path = self._add(folder, relative)
+        if path and path not in self.units:
+            self.units.append(path)
+        return path
 
     def _c(self, path: Path, source: bytes) -> None:
         for name, quoted in references.c_includes(source):
@@ -209,9 +277,17 @@ class _Gathering:
         for entry in sorted(visible_entries(path.parent), key=lambda entry: entry.name):
             other = Path(entry.path)
             named = other.suffix == ".java" and other.stem in used and other not in self.found
-            if named and not references.has_entry_point(self._read(other), "java"):
+            if named and not self._is_other_program(other):
                 self._add(path.parent, other.name)
                 self.units.append(other)
+        for part in self.parts:
+            # In a folder, a class that the program names is part of it even if it has a main for testing.
+            if part.stem in used and part.stem != path.stem:
+                self._add_unit(part.parent, part.name)
+
+    def _is_other_program(self, path: Path) -> bool:
+        """It counts as read, since an edit could make it a part of this one."""
+        return references.has_entry_point(self._read(path), self.language_name)
 
     def _rust(self, path: Path, source: bytes) -> None:
         folder = path.parent if path == self.main or path.name == "mod.rs" else path.with_suffix("")
@@ -219,6 +295,31 @@ class _Gathering:
             _ = self._add(folder, f"{name}.rs") or self._add(folder, f"{name}/mod.rs")
         for name in references.rust_included_files(source):
             self._add(path.parent, name, outside=os.path.isabs(name))
+
+    def _haskell(self, path: Path, source: bytes) -> None:
+        for name in references.haskell_imports(source):
+            module = self.main.parent / name
+            if os.path.isfile(module) and not self._is_other_program(module):
+                self._add_unit(self.main.parent, name)
+
+    def _pascal(self, path: Path, source: bytes) -> None:
+        for name in references.pascal_units(source):
+            for ending in (".pas", ".pp"):
+                unit = any_case(self.main.parent, name + ending)
+                if os.path.isfile(unit) and not self._is_other_program(unit):
+                    self._add(unit.parent, unit.name)
+        for name in references.pascal_included_files(source):
+            outside = path not in self.found or os.path.isabs(name)
+            _ = self._add(path.parent, name, outside=outside) or self._add(path.parent, f"{name}.inc", outside=outside)
+
+    def _javascript(self, path: Path, source: bytes) -> None:
+        for name in references.javascript_imports(source):
+            outside = path not in self.found or os.path.isabs(name)
+            for ending in ("", ".js", ".json", "/index.js"):
+                if module := self._add(path.parent, name + ending, outside=outside):
+                    if not outside and module.suffix in self.language.extensions and module not in self.units:
+                        self.units.append(module)
+                    break
 
 
 def _module_files(parts: list[str]) -> Iterator[str]:

@@ -35,8 +35,8 @@ def used_anywhere(problem: Problem) -> set[Path]:
     for path in (*paths, *sources_below(problem, problem.generators_folder)):
         with suppress(BonError, OSError):  # whoever runs that program reports its fault
             program = load_program(path, problem.workspace, problem.settings.languages)
-            if program.has_entry_point or program.traits.is_python:
-                used |= _files_used_by(program)
+            if program.has_entry_point or program.traits.is_script:
+                used |= files_used_by(program)
     return used
 
 
@@ -49,15 +49,15 @@ def without_libraries(
     maybe = [each for each in sources if not (each.has_entry_point or is_named_as_program(each))]
     if not maybe:
         return tuple(sources)
-    used_here = {path for each in sources for path in _files_used_by(each)}
+    used_here = {path for each in sources for path in files_used_by(each)}
     # Sources that only use each other, as two scripts that import one another do, are not used by any program.
     programs = [each for each in sources if each not in maybe or each.path not in used_here]
-    used = {path for each in programs for path in _files_used_by(each)}
+    used = {path for each in programs for path in files_used_by(each)}
     # A script needs no entry point, so only a compiled source with none is worth looking further for.
-    if any(each.path not in used and not each.traits.is_python for each in maybe):
-        used |= set(used_elsewhere()).difference(each.path for each in maybe if each.traits.is_python)
+    if any(each.path not in used and not each.traits.is_script for each in maybe):
+        used |= set(used_elsewhere()).difference(each.path for each in maybe if each.traits.is_script)
     return tuple(each for each in sources if each not in maybe or not (each.path in used or each.name == "__init__.py"))
 
 
-def _files_used_by(program: Program) -> set[Path]:
+def files_used_by(program: Program) -> set[Path]:
     return {Path(os.path.normpath(path)) for path in program.read_from} - {program.path}

@@ -9,16 +9,13 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 
+from problemsetting.model.languages import traits_of
+
 _COMMENT_OR_STRING = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)')""", re.DOTALL)
 _PYTHON_COMMENT_OR_LONG_STRING = re.compile(rb"#[^\n]*|\"{3}.*?(?:\"{3}|\Z)|'{3}.*?(?:'{3}|\Z)", re.DOTALL)
 _FILE_NAME = re.compile(rb"[-\w. \x80-\xff]+\.\w+")
-_ENTRY_POINTS = {
-    "cpp": rb"\bmain\s*\(",
-    "c": rb"\bmain\s*\(",
-    "java": rb"\bvoid\s+main\s*\(",
-    "rust": rb"\bfn\s+main\s*\(",
-    "python": rb"__main__",
-}
+_PASCAL_COMMENT_OR_STRING = re.compile(rb"//[^\n]*|\{.*?(?:\}|\Z)|\(\*.*?(?:\*\)|\Z)|'[^'\n]*'", re.DOTALL)
+_HASKELL_COMMENT_OR_STRING = re.compile(rb'--[^\n]*|\{-.*?(?:-\}|\Z)|"(?:[^"\\\n]|\\.)*+"', re.DOTALL)
 
 
 def _text(data: bytes) -> str:
@@ -41,9 +38,24 @@ def replace_in_code(source: bytes, pattern: bytes, replacement: Callable[[re.Mat
     return either.sub(lambda found: found[0] if found["wanted"] is None else replacement(found), source)
 
 
+def _pascal_code(source: bytes) -> bytes:
+    return _PASCAL_COMMENT_OR_STRING.sub(b" ", source)
+
+
+def _haskell_code(source: bytes) -> bytes:
+    return _HASKELL_COMMENT_OR_STRING.sub(b" ", source)
+
+
 def has_entry_point(source: bytes, language: str) -> bool:
-    code = source if language == "python" else without_comments(source)
-    return bool(re.search(_ENTRY_POINTS.get(language, rb""), code))
+    readers: dict[str, Callable[[bytes], bytes]] = {"python": bytes, "pascal": _pascal_code, "haskell": _haskell_code}
+    code = readers.get(language, without_comments)(source)
+    return bool(re.search(traits_of(language).entry_point, code))
+
+
+def shebang_command(source: bytes) -> str:
+    """The name of the program that a first line such as `#!/usr/bin/env pypy3` starts, if there is such a line."""
+    found = re.match(rb"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?(\S+)", source)
+    return _text(found[1]) if found else ""
 
 
 def c_includes(source: bytes) -> Iterator[tuple[str, bool]]:
@@ -118,6 +130,32 @@ def rust_included_files(source: bytes) -> list[str]:
     return [_text(name) for name in re.findall(pattern, without_comments(source))]
 
 
+def haskell_imports(source: bytes) -> list[str]:
+    """The paths at which its imports would lie."""
+    names = re.findall(rb"\bimport\s+(?:safe\s+)?(?:qualified\s+)?([A-Z][\w.']*)", _haskell_code(source))
+    return [_text(name).replace(".", "/") + ".hs" for name in names]
+
+
+def pascal_units(source: bytes) -> list[str]:
+    clauses = re.findall(rb"(?i)\buses\s([^;]*)", _pascal_code(source))
+    return re.findall(r"[\w.]+", _text(b" ".join(clauses)))
+
+
+def pascal_included_files(source: bytes) -> list[str]:
+    return [_text(name) for name in re.findall(rb"(?i)\{\$(?:i|include)\s+'?([^'}\0\n]{1,250}?)'?\s*\}", source)]
+
+
+def javascript_imports(source: bytes) -> list[str]:
+    """The modules that it names by a path. Any other is one of Node's own."""
+    pattern = rb"""\b(?:require|import|from)[\s(]*["'`]((?:\.\.?/|/)[^"'`\0\n]{0,250})["'`]"""
+    return [_text(name) for name in re.findall(pattern, without_comments(source))]
+
+
+def is_javascript_module(source: bytes) -> bool:
+    """Whether it has `import` or `export` statements, which CommonJS lacks."""
+    return bool(re.search(rb"""(?m)^[ \t]*(?:import|export)(?:[ \t]+[\w$]|[ \t]*[{*"'])""", without_comments(source)))
+
+
 def identifiers(source: bytes) -> set[str]:
     return set(re.findall(r"[\w$]+", _text(without_comments(source))))
 
@@ -131,10 +169,17 @@ def java_public_class(source: bytes) -> str | None:
     return None
 
 
+def java_lacks_class(source: bytes) -> bool:
+    """Whether `main` stands outside any class, as Java 25 allows."""
+    code = code_only(source)
+    starts = (found.start() for found in re.finditer(traits_of("java").entry_point, code))
+    return any(code.count(b"{", 0, start) == code.count(b"}", 0, start) for start in starts)
+
+
 def java_main_class(source: bytes) -> str:
     """The public class, or else the top-level one that holds main."""
     code = code_only(source)
-    before = re.split(_ENTRY_POINTS["java"], code)[0]
+    before = re.split(traits_of("java").entry_point, code)[0]
     classes = re.finditer(rb"\b(?:class|interface|enum|record)\s+([\w$\x80-\xff]+)", before)
     outer = [found[1] for found in classes if code.count(b"{", 0, found.start()) == code.count(b"}", 0, found.start())]
     return java_public_class(source) or _text(outer[-1] if outer else b"Main")

@@ -5,15 +5,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError, suggest
-from problemsetting.model.names import any_case, visible_entries
+from problemsetting.model.names import any_case, powershell_order, visible_entries
 from problemsetting.model.problem import Problem
 from problemsetting.model.settings import SolutionSettings
 from problemsetting.toolchain.graders import GRADER, load_graders
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, language_or_error, load_program
-from problemsetting.toolchain.programs import sources_in, used_anywhere, without_libraries
+from problemsetting.toolchain.programs import files_used_by, sources_in, used_anywhere, without_libraries
+from problemsetting.toolchain.solutions import folder_solution, load_solution
+from problemsetting.toolchain.tools import is_at_hand
 
 FORMAT_ENDING = ".toml"
 _JUDGES = ("checker", "interactor")
@@ -30,7 +33,8 @@ class Suffix(StrEnum):
 
 
 def suffix_of(file_name: str) -> Suffix | None:
-    found = re.search(rf"-({'|'.join(Suffix)})\.[^.]+$", file_name.lower())
+    """The suffix of a source's name, or of a folder's."""
+    found = re.search(rf"-({'|'.join(Suffix)})(?:\.[^.]+)?$", file_name.lower())
     return Suffix(found[1]) if found else None
 
 
@@ -82,14 +86,13 @@ class Roles:
 def load_roles(problem: Problem) -> Roles:
     settings = problem.settings
     folder = problem.part("solutions")
-    programs = programs_in(problem, folder)
+    programs = _solutions_in(problem, folder)
     names = [program.name for program in programs]
     rows = {resolve_name(problem, ("solutions", name), name, names): row for name, row in settings.solutions.items()}
     described = ((program, rows.get(program.name, SolutionSettings())) for program in programs)
     solutions = tuple(Solution(program, suffix_of(program.name), row.passes, row.gets) for program, row in described)
     chosen = settings.main and resolve_name(problem, ("main",), settings.main, names)
-    candidates = (each for each in solutions if (each.name == chosen if chosen else each.suffix is Suffix.AC))
-    main = next(candidates, None)
+    main = _main_among([each for each in solutions if (each.name == chosen if chosen else each.suffix is Suffix.AC)])
     if main and main.suffix in (Suffix.WA, Suffix.FAIL, Suffix.RE):
         message = f"{main.name} is expected to fail, so it cannot write the answers"
         raise problem.settings_error(["main"], message, "Name a correct solution.")
@@ -99,6 +102,39 @@ def load_roles(problem: Problem) -> Roles:
     run = {each.path for each in (*programs, *validators)}
     libraries = tuple(path for each in (folder, checkers) for path in sources_in(problem, each) if path not in run)
     return Roles(solutions, main, validators, judges.get("checker"), judges.get("interactor"), graders, libraries)
+
+
+def _solutions_in(problem: Problem, folder: Path) -> list[Program]:
+    """The sources and the folders that are solutions, in the order of their names."""
+    workspace, languages = problem.workspace, problem.settings.languages
+    subfolders = (Path(entry.path) for entry in visible_entries(folder) if entry.is_dir())
+    found = (folder_solution(each, workspace, languages, is_named_as_solution) for each in subfolders)
+    folders = [program for program in found if program]
+    shared = {path for each in folders for path in files_used_by(each) if not path.is_relative_to(each.location)}
+
+    @cache
+    def used() -> set[Path]:
+        return used_anywhere(problem) | shared
+
+    sources = [load_solution(path, workspace, languages) for path in sources_in(problem, folder)]
+    programs = list(without_libraries(sources, has_suffix, used))
+    programs = [each for each in programs if each.path not in shared or each.has_entry_point or has_suffix(each)]
+    for each in folders:
+        # A folder that other programs draw on is a library, unless it is plainly meant to be run.
+        is_meant = has_suffix(each) or each.path.name in each.traits.usual_entries
+        is_meant |= each.has_entry_point and not each.traits.is_script
+        if is_meant or not any(path.is_relative_to(each.location) for path in used()):
+            programs.append(each)
+    return sorted(programs, key=lambda each: powershell_order(each.name))
+
+
+def _main_among(candidates: list[Solution]) -> Solution | None:
+    """The first that this machine can run, since without a main solution no other could be judged."""
+    if len(candidates) > 1:
+        for each in candidates:
+            if is_at_hand(each.program.language_name, each.program.language):
+                return each
+    return next(iter(candidates), None)
 
 
 def _judges(problem: Problem) -> dict[str, Program]:
@@ -155,7 +191,11 @@ def programs_in(problem: Problem, folder: Path) -> tuple[Program, ...]:
 
 
 def has_suffix(program: Program) -> bool:
-    return suffix_of(program.name) is not None
+    return is_named_as_solution(program.name)
+
+
+def is_named_as_solution(name: str) -> bool:
+    return suffix_of(name) is not None
 
 
 def formats_in(problem: Problem, folder: Path) -> list[FormatSource]:

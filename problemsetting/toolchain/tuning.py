@@ -15,6 +15,8 @@ from problemsetting.toolchain.tools import Tool, Tools
 _STANDARDS = ("gnu++2c", "gnu++2b", "gnu++2a", "gnu++17", "gnu++14", "gnu++11")
 # What `g++ file` meant to bon.ps1. C++20 refuses some of it, such as `cin >> s + 1`.
 _OLDER_STANDARD = "gnu++17"
+_OLDER_C_STANDARD = "gnu17"
+_OLDER_THAN_C23 = b"#if __STDC_VERSION__ > 201710L || __GNUC__ >= 14\n#error\n#endif\n"
 _KNOWS_OF_NEWER = re.compile(
     rb"__cplusplus|__cpp_|__has_|\b(?:ranges|views|numbers)::|<=>|\b(?:concept|requires|ssize)\b"
 )
@@ -61,8 +63,8 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
         plain += ("-DONLINE_JUDGE",)
     if program.testlib:
         plain += (f"-I{TESTLIB_FOLDER}",)
-    if program.language_name == "c":
-        return _static_first([Tuning(plain)], variant)
+    if program.traits.c_dialect == "c":
+        return _static_first([Tuning(plain), *await _older_c(tools, compiler, program, plain)], variant)
     usual_flags = all(re.match(r"-([DUW]|std=|w$)", flag) for flag in program.flags) and not variant.flags
 
     def tuned(standard: str | None) -> Tuning:
@@ -85,6 +87,17 @@ async def tunings(tools: Tools, compiler: Tool, program: Program, variant: Varia
         older_first = not variant.timed and not any(map(_KNOWS_OF_NEWER.search, program.own_sources()))
         attempts.insert(0 if older_first else 1, tuned(_OLDER_STANDARD))
     return _static_first(attempts, variant)
+
+
+async def _older_c(tools: Tools, compiler: Tool, program: Program, plain: tuple[str, ...]) -> list[Tuning]:
+    """GCC 15 takes C for C23, where `bool` is a keyword and `int f()` has no parameters."""
+    if any(flag.startswith("-std=") for flag in program.flags):
+        return []
+    if await tools.succeeds_on(compiler, _OLDER_THAN_C23, "-fsyntax-only", "-x", "c", "-"):
+        return []
+    # Without the second flag GCC refuses what it used to warn of, such as a function with no return type.
+    flags = (f"-std={_OLDER_C_STANDARD}", "-fpermissive", *plain)
+    return [Tuning(flags, standard=_OLDER_C_STANDARD, is_newest=False)]
 
 
 def _static_first(attempts: list[Tuning], variant: Variant) -> list[Tuning]:
