@@ -154,7 +154,7 @@ def test_verdicts(space, samples):
 @each_language
 def test_a_folder_is_one_solution(space, samples):
     space.one_test()
-    start, part = samples.parts
+    _, part = samples.parts
     for name, source in samples.parts.items():
         space.write(f"solutions/two/{name}", source.replace("PART", "3"))
     result = space.bon()
