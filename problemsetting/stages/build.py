@@ -119,7 +119,7 @@ def _select(opened: OpenProblem, options: Options, plan: Plan) -> list[PlannedTe
         attachments_of(opened.problem)
     except BonError as error:
         opened.sink.fail(error)
-    tell_what_is_left_out(opened.problem, opened.sink)
+    tell_what_is_left_out(opened.problem, opened.jury.roles, opened.sink)
     if not plan.tests:
         advice = 'List some in generators/descriptor.json, such as {"1": [{"input": "1 2"}]}.'
         opened.sink.tell("error", "no-tests", "the problem has no tests", help=advice)
