@@ -250,3 +250,20 @@ def test_commands_that_write_at_once_do_not_mix(empty):
     assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 12
     assert empty.files("/got") == empty.files("/want")
     assert empty.path("/same").read_bytes() in empty.files("/want").values()
+
+
+def test_an_import_that_may_never_happen_does_not_switch_off_a_validator(space):
+    space.write("checkers/bounds.py", "assert int(input().split()[0]) > 1000")
+    space.write("checkers/lazy.py", "def check(): pass")
+    space.write("checkers/v.py", "def unused():\n    import bounds, lazy")
+    result = space.bon("-checkIo", code=1)
+    assert "bounds.py" in result.diagnostic("invalid-input")["message"]
+    assert "checkers/lazy.py" in space.text("-checkIo").out
+
+
+def test_sources_behind_a_link_to_a_folder_are_named(space):
+    space.write("/shared/v.py", "assert False")
+    space.path("checkers").mkdir(exist_ok=True)
+    space.path("checkers/common").symlink_to(space.path("/shared"))
+    space.path("/shared/loop").symlink_to(space.path("checkers"))
+    assert space.bon().diagnostic("not-run")["file"] == "problems/a/checkers/common/v.py"

@@ -246,3 +246,17 @@ def test_a_save_in_a_folder_solution_is_seen(space, watch):
     assert watching.next()["ok"]
     space.write("solutions/two-ac/part.py", "print(0)")
     assert watching.next()["problems"]["a"]["solutions"]["two-ac"]["tests"]["1/1"]["verdict"] == "WA"
+
+
+def test_a_data_folder_that_is_replaced_is_still_followed(space, watch, tmp_path):
+    data = tmp_path / "outside/data"
+    data.mkdir(parents=True)
+    (data / "n").write_text("1")
+    space.write("generators/gen.py", f"print(open({str(data / 'n')!r}).read(), 1)")
+    space.describe({"1": [{"generator": "gen.py"}]})
+    assert watch("--json").next()["ok"]
+    data.rename(data.with_name("old"))
+    data.mkdir()
+    for value in "23":
+        (data / "n").write_text(value)
+        wait_until(lambda value=value: space.read("io/1/1.in") == f"{value} 1\n")

@@ -70,10 +70,16 @@ def _load_folder(problem: Problem, folder: Path, sink: Sink) -> dict[Path, Progr
     if unknown := [path.name for path in files if path not in found and path.suffix.lower() not in HEADER_ENDINGS]:
         sink.tell("warning", "unknown-language", f"no language fits {some(unknown)}, in {folder}, so it is not judged")
     standing_alone = set(without_libraries([each for each in found.values() if isinstance(each, Program)], has_suffix))
-    found = {path: each for path, each in found.items() if isinstance(each, Judgement) or each in standing_alone}
+    if libraries := [path for path, each in found.items() if isinstance(each, Program) and each not in standing_alone]:
+        names = some([path.name for path in libraries])
+        sink.tell("note", "not-run", f"another program in {folder} uses {names}, so it is not judged by itself")
+        found = {path: each for path, each in found.items() if path not in libraries}
     for entry in entries:
         if entry.is_dir(follow_symlinks=False) and not is_made_by_tools(entry.name):
             found |= _load_folder(problem, Path(entry.path), sink)
+        elif entry.is_symlink() and entry.is_dir():
+            message = f"{entry.path} is a link to a folder, so its programs are not judged"
+            sink.tell("warning", "not-run", message, help="Name that folder itself.")
     return found
 
 

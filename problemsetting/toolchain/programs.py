@@ -10,6 +10,7 @@ from problemsetting.model.languages import language_of
 from problemsetting.model.names import powershell_order, visible_entries
 from problemsetting.model.problem import Problem
 from problemsetting.toolchain.program import Program, load_program
+from problemsetting.toolchain.references import python_imports, python_only_defines
 
 PROGRAM_FOLDERS = ("generators", "solutions", "checkers", "judge")
 
@@ -21,10 +22,11 @@ def sources_in(problem: Problem, folder: Path) -> list[Path]:
 
 
 def sources_below(problem: Problem, folder: Path) -> Iterator[Path]:
-    """Those in a folder's subfolders, at any depth."""
+    """Those in a folder's subfolders, at any depth. A link to a folder is not followed further down: it may loop."""
     for entry in sorted(visible_entries(folder), key=lambda entry: entry.name):
-        if entry.is_dir(follow_symlinks=False):
+        if entry.is_dir() and not os.path.samefile(entry.path, folder):
             yield from sources_in(problem, Path(entry.path))
+        if entry.is_dir(follow_symlinks=False):
             yield from sources_below(problem, Path(entry.path))
 
 
@@ -53,10 +55,24 @@ def without_libraries(
     # Sources that only use each other, as two scripts that import one another do, are not used by any program.
     programs = [each for each in sources if each not in maybe or each.path not in used_here]
     used = {path for each in programs for path in files_used_by(each)}
+    used -= {each.path for each in maybe if each.path in used and may_never_be_imported(each, sources)}
     # A script needs no entry point, so only a compiled source with none is worth looking further for.
     if any(each.path not in used and not each.traits.is_script for each in maybe):
         used |= set(used_elsewhere()).difference(each.path for each in maybe if each.traits.is_script)
     return tuple(each for each in sources if each not in maybe or not (each.path in used or each.name == "__init__.py"))
+
+
+def may_never_be_imported(module: Program, sources: Sequence[Program]) -> bool:
+    """A script with work of its own, which only functions import. Nothing shows that they are ever called."""
+    if not module.traits.is_python or python_only_defines(module.source):
+        return False
+    users = (each for each in sources if module.path in files_used_by(each))
+    return not any(
+        module.path.stem in parts
+        for user in users
+        for source in user.files.values()
+        for _, parts in python_imports(source, in_functions=False)
+    )
 
 
 def files_used_by(program: Program) -> set[Path]:

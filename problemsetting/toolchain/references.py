@@ -79,18 +79,37 @@ def declares_without_defining(source: bytes) -> bool:
     return bool(re.search(rb"\bextern\b|" + prototype % parameters, code, re.MULTILINE))
 
 
-def python_imports(source: bytes) -> Iterator[tuple[int, list[str]]]:
+def _python_tree(source: bytes) -> ast.Module | None:
+    """None if it cannot be parsed here. The setter's Python may be newer than bon's own."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _outside_functions(tree: ast.AST) -> Iterator[ast.AST]:
+    waiting = [tree]
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            waiting += ast.iter_child_nodes(node)
+
+
+def python_only_defines(source: bytes) -> bool:
+    """Whether running it would call nothing, so that it can only be a library."""
+    tree = _python_tree(source)
+    return tree is not None and not any(isinstance(node, ast.Call) for node in _outside_functions(tree))
+
+
+def python_imports(source: bytes, *, in_functions: bool = True) -> Iterator[tuple[int, list[str]]]:
     """Each module that is imported, as its number of leading dots and its parts."""
     if b"import" not in source:
         return
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        # The setter's Python may be newer than bon's own.
+    if (tree := _python_tree(source)) is None:
         yield from _python_imports_by_words(source)
         return
-    for node in ast.walk(tree):
+    for node in ast.walk(tree) if in_functions else _outside_functions(tree):
         match node:
             case ast.Import(names=names):
                 yield from ((0, each.name.split(".")) for each in names)

@@ -12,6 +12,7 @@ from problemsetting.model.names import powershell_order, visible_entries
 from problemsetting.model.workspace import Workspace
 from problemsetting.text import read_clean
 from problemsetting.toolchain.program import Program, load_program, load_with_parts
+from problemsetting.toolchain.programs import may_never_be_imported
 from problemsetting.toolchain.references import has_entry_point, shebang_command
 
 _PACKAGE_MARKER, _PACKAGE_ENTRY = "__init__.py", "__main__.py"
@@ -80,6 +81,9 @@ def _is_whole_folder(
         if folder / _PACKAGE_MARKER in sources and program.path.name not in program.traits.usual_entries:
             return False  # a package, for others to import
         used = load_program(program.path, workspace, languages).read_from
+        modules = (load_program(path, workspace, languages) for path in sources if path != program.path)
+        if used.issuperset(sources) and any(may_never_be_imported(module, [program]) for module in modules):
+            return False
     elif program.has_entry_point:
         used = program.read_from
     else:

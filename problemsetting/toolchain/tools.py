@@ -16,6 +16,7 @@ from problemsetting.engine.slots import Urgency
 from problemsetting.engine.step import Executable, Outcome, Step, digest_of, small_blob
 from problemsetting.model.languages import Language, Traits, split_words, traits_of
 from problemsetting.process.command import MIB, Limits
+from problemsetting.process.machine import printed_paths
 from problemsetting.text import excerpt
 
 BUILD_LIMITS = Limits(cpu_ms=120_000, wall_ms=240_000, memory_mib=4096, stack_mib=64, output_bytes=1024 * MIB)
@@ -132,7 +133,7 @@ class Tools:
         outcome = await self.ask(
             await self.compiler(language_name, language), "-J-XshowSettings:properties", "-version"
         )
-        home = re.search(r"^ *java\.home = (.*?)\r?$", os.fsdecode(outcome.stderr), re.MULTILINE)
+        home = re.search(r"^ *java\.home = (.*?)\r?$", printed_paths(outcome.stderr), re.MULTILINE)
         return shutil.which("java", path=os.path.join(home[1], "bin")) if home else None
 
     async def named(self, words: list[str], language_name: str, language: Language | None = None) -> Tool:
@@ -200,7 +201,7 @@ class Tools:
         else:
             return None
         outcome = await (self._engine.probe(_question(tool, question)) if is_wrapper else self.ask(tool, *question))
-        reply = os.fsdecode(self._engine.store.head(outcome.stdout) + outcome.stderr)
+        reply = printed_paths(self._engine.store.head(outcome.stdout) + outcome.stderr)
         started = re.findall(r'^ "?((?:/|[A-Za-z]:)[^"\n]*?)"? ["-]', reply, re.MULTILINE)
         sysroot_compiler = (
             shutil.which("rustc", path=os.path.join(reply.strip(), "bin")) if "sysroot" in question else None
@@ -208,4 +209,4 @@ class Tools:
         return reply, [_stamp(path) for path in [*started, *filter(None, [sysroot_compiler])]]
 
     def _reply(self, outcome: Outcome) -> str:
-        return os.fsdecode(self._engine.store.head(outcome.stdout) or outcome.stderr).partition("\n")[0].strip()
+        return printed_paths(self._engine.store.head(outcome.stdout) or outcome.stderr).partition("\n")[0].strip()

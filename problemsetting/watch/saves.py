@@ -36,6 +36,7 @@ class Saves(events.FileSystemEventHandler):
         self._observer = Observer()
         self._watches: dict[tuple[Path, bool, int], ObservedWatch] = {}
         self._sources: set[Path] = set()
+        self._holders: set[Path] = set()  # the folders of sources that lie outside the watched trees
         self._saved: set[Path] = set()
         self._created: set[Path] = set()
         self.happened = asyncio.Event()
@@ -55,6 +56,9 @@ class Saves(events.FileSystemEventHandler):
         trees += (path for name in self._workspace.problem_names() if (path := problems / name).is_symlink())
         folders = {root, *(path.parent for path in self._sources if not any(map(path.is_relative_to, trees)))}
         folders |= {path for path in self._sources if path.is_dir() and not any(map(path.is_relative_to, trees))}
+        # A folder that is replaced, or is yet to be made, shows only in the one above it.
+        self._holders = {folder for folder in folders if not root.is_relative_to(folder)}
+        folders |= {folder.parent for folder in self._holders}
         wanted = set()
         for folder, recursive in [*((tree, True) for tree in trees), *((folder, False) for folder in folders)]:
             with suppress(OSError):
@@ -103,7 +107,11 @@ class Saves(events.FileSystemEventHandler):
     def _matters(self, path: Path, event: events.FileSystemEvent) -> bool:
         if str(path) in self.own_writes and self.own_writes[str(path)] == signature_of(str(path)):
             return False
-        if path in self._sources or (path.parent in self._sources and not path.name.startswith(".")):
+        if (
+            path in self._sources
+            or path in self._holders
+            or (path.parent in self._sources and not path.name.startswith("."))
+        ):
             return True
         if not path.is_relative_to(self._workspace.root) or path == self._workspace.root:
             return False
