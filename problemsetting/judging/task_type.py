@@ -13,7 +13,7 @@ from problemsetting.judging.judge_program import JudgeProgram
 from problemsetting.judging.test import Test
 from problemsetting.judging.verdicts import ACCEPTED, NOT_UTF16, Judgement, Verdict
 from problemsetting.process.command import Limits, own_program
-from problemsetting.toolchain.builder import Built
+from problemsetting.toolchain.builder import ONLY_CHECK, Built
 from problemsetting.toolchain.compile_errors import CompileError
 from problemsetting.toolchain.graders import blames_java_grader, grader_for, joined
 from problemsetting.toolchain.program import Program
@@ -58,7 +58,7 @@ class TaskType(ABC):
         if grader.traits.named_after_class:
             graders_fault = error if blames_java_grader(error, grader) else None
         else:
-            alone = replace(SOLUTION, flags=("-fsyntax-only",)) if grader.traits.c_family else SOLUTION
+            alone = replace(SOLUTION, flags=(ONLY_CHECK,)) if grader.traits.c_family else SOLUTION
             try:
                 await self._toolbox.solution(grader, alone)
             except CompileError as own:

@@ -27,6 +27,7 @@ from problemsetting.toolchain.tools import BUILD_LIMITS, Tools, build_environmen
 from problemsetting.toolchain.tuning import Tuning, Variant, tunings
 
 OUT_FOLDER = "bon-out"
+ONLY_CHECK = "-fsyntax-only"
 _BINARY = f"{OUT_FOLDER}/program{BINARY_ENDING}"
 _MAX_STACK_MIB = 1024  # the most that a JVM takes
 _SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$")
@@ -102,7 +103,8 @@ class Builder:
         template = split_words(program.language.run)
         if variant.timed and program.traits.judge_flags and _is_built_in(program, "run"):
             template[1:1] = program.traits.judge_flags
-        if "{binary}" in template and _is_built_in(program, "compile") and _BINARY not in compiled.files:
+        is_linked = "{binary}" in template and _is_built_in(program, "compile") and ONLY_CHECK not in variant.flags
+        if is_linked and _BINARY not in compiled.files:
             raise BonError("compile-error", f"{program.name} compiles, but is not a program", file=program.label)
         files = dict(compiled.files)
         if any("{source" in word for word in template):

@@ -80,7 +80,7 @@ class Watch:
 
     async def _round(self, this: Round, launchers: Launchers) -> None:
         """Each round has an engine of its own, so an idle watch holds no lock on the cache."""
-        started = time.monotonic()
+        started, started_ns = time.monotonic(), time.time_ns()
         sources: set[Path] = set()
 
         async def work(opened: OpenProblem, options: Options) -> BuiltProblem:
@@ -108,7 +108,7 @@ class Watch:
                 raise
             self._finish(this, RunReport(general=[diagnostic]), started)
         finally:
-            self._saves.follow(sources)
+            self._saves.catch_up(sources, started_ns)
 
     def _finish(self, this: Round, report: RunReport, started: float) -> None:
         this.report = replace(report, seconds=time.monotonic() - started)

@@ -71,6 +71,16 @@ class Saves(events.FileSystemEventHandler):
                     self, f"{key[0]}/", recursive=key[1], event_filter=_CHANGES
                 )
 
+    def catch_up(self, sources: Collection[Path], started_ns: int) -> None:
+        """Follow a round's sources. One that was not followed yet may have been saved since the round started."""
+        new = [path for path in sources if path not in self._sources]
+        self.follow(sources)
+        for path in new:
+            with suppress(OSError):
+                if path.stat().st_ctime_ns > started_ns and not path.is_relative_to(self._workspace.problems_folder):
+                    self._saved.add(path)
+                    self.happened.set()
+
     async def settled(self) -> list[str]:
         """Wait for a burst of events to end. Returns the labels of the files that it touched."""
         while self.happened.is_set():
