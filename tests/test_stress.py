@@ -210,3 +210,10 @@ def test_appending_keeps_all_that_was_there(gaps, listed, name, encoding):
     assert [after.count(comment) for comment in ("// a, ]", "/* , */")] == [
         text.count(comment) for comment in ("// a, ]", "/* , */")
     ]
+
+
+def test_a_missing_compiler_does_not_stop_the_other_solutions(space):
+    space.write("/bon.toml", '[languages.go]\ncompiler = "no-such-go"')
+    space.write("solutions/z-ac.go", "package main\nfunc main() {}")
+    space.write("solutions/zero-ac.py", "print(0)")
+    assert sorted(space.bon("stress", "a", "--cases", "5", code=1).codes) == ["missing-tool", "stress-finding"]

@@ -2,7 +2,7 @@
 
 import shlex
 
-from problemsetting.diagnostics import BonError
+from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.tasks import alongside, together
 from problemsetting.judging.jury import Jury
 from problemsetting.model.names import TestId, less_samples
@@ -41,7 +41,8 @@ async def stress_problem(
         raise BonError("no-generator", "the problem has no generator to stress it with", help=advice)
     async with alongside() as start:
         tools = start(together(jury.validators.open(), jury.prepare()))
-        first, *rest = await together(*(_contender(jury, each) for each in (main, *others)))
+        building = start(together(*(_if_installed(jury, each, opened.sink) for each in others)))
+        first, rest = await _contender(jury, main), [each for each in await building if each]
         await tools
     if not others:
         advice = "Add an -ac or a -brute solution, or name one with --solution."
@@ -58,6 +59,17 @@ async def stress_problem(
 async def _contender(jury: Jury, solution: Solution) -> Contender:
     sets = None if solution.passes is None else less_samples(solution.passes)
     return Contender(await jury.build(solution.program, QUICK_TO_START), solution.suffix, sets)
+
+
+async def _if_installed(jury: Jury, solution: Solution, sink: Sink) -> Contender | None:
+    """A solution whose compiler is missing fails the command, but does not stop the others."""
+    try:
+        return await _contender(jury, solution)
+    except BonError as error:
+        if error.diagnostic.code != "missing-tool":
+            raise
+        sink.fail(error)
+        return None
 
 
 def _replay_command(problem: str, finding: Finding) -> str:

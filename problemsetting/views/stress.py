@@ -40,8 +40,8 @@ def stress_lines(report: RunReport, stress: Stress, style: Style, file: str = ""
             if blob and blob.data is not None:
                 yield from window_lines(caption, window_of([blob.data], blob.size), style)
     yield from diagnostic_lines(report.diagnostics(), style)
-    if stress.cases and (found or report.ok()):
-        yield count_line(stress, style) if found else _no_failure_line(stress, style)
+    if stress.cases:
+        yield _no_failure_line(stress, style) if report.ok() and not found else count_line(stress, style)
     if not found:
         yield from _gap_lines(stress, style)
         if stress.cases and stress.last_complaint:
