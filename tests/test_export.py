@@ -317,7 +317,6 @@ def test_without_pandoc_the_statement_is_still_there(space):
     ("kind", "format", "more", "named"),
     [
         ("subtasks", "domjudge", "", "points"),
-        ("interactive", "cms", "", "interactor"),
         ("partial", "polygon", "", "lowest score"),
         ("partial", "kattis", 'needs = ["1"]\n', "partial scores"),
         ("plain", "kattis-2025", POINTS.replace("70", "69.5"), "whole number"),

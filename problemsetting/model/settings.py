@@ -16,7 +16,7 @@ IgnorableCode = Literal[
     # Of a stress test
     "little-compared",
     # Of an export
-    "inferred-limit", "not-exported", "package-name", "plain-statement", "time-limit-beside",
+    "inferred-limit", "judge-setup", "not-exported", "package-name", "plain-statement", "time-limit-beside",
     # Of the audit
     "bound-not-reached", "checker-rejects-answer", "fragile-checker", "generator-not-repeatable", "lax-checker",
     "lax-input-check", "no-input-check", "no-samples", "not-sanitized", "sanitizer", "seed-ignored", "single-killer",

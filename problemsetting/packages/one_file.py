@@ -5,11 +5,12 @@ import posixpath
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from problemsetting.diagnostics import BonError
 from problemsetting.resources import TEMPLATES
-from problemsetting.toolchain.program import Program
-from problemsetting.toolchain.references import java_main_class, replace_in_code
+from problemsetting.toolchain.program import HEADER_ENDINGS, Program
+from problemsetting.toolchain.references import java_main_class, java_public_class, replace_in_code
 
 _MAX_BYTES = 16 << 20
 _INCLUDE = rb'^[ \t]*#[ \t]*include[ \t]*(?P<opening>["<])(?P<name>[^">\n]+)[">]'
@@ -18,14 +19,25 @@ _PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 _PYTHON_TOP = re.compile(rb"\A#!.*\n|^#.*coding[:=].*\n|^from __future__ import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 
 
+class GraderFiles(NamedTuple):
+    """A grader as one source, and the headers that stay apart because solutions include them."""
+
+    name: str
+    text: bytes
+    headers: dict[str, bytes]
+
+
 def template(name: str) -> bytes:
     return (TEMPLATES / "export" / name).read_bytes()
 
 
-def one_file(program: Program, stem: str, testlib: bytes | None = None) -> tuple[str, bytes]:
+def one_file(
+    program: Program, stem: str, testlib: bytes | None = None, *, keep_classes: bool = False
+) -> tuple[str, bytes]:
     """Join a program into one file, and return its name and text.
 
-    `testlib` is the header that will be beside it, if any.
+    `testlib` is the header that will be beside it, if any. A Java class that another program calls by name
+    needs `keep_classes`.
     """
     match program.language_name:
         case "c" | "cpp":
@@ -34,10 +46,21 @@ def one_file(program: Program, stem: str, testlib: bytes | None = None) -> tuple
             return f"{stem}.py", with_modules(program.source, _python_modules(program))
         case "java":
             name = re.sub(r"\W|^(?=\d)", "_", stem)
-            return f"{name}.java", _java(program, name.encode())
+            return f"{name}.java", _java(program, None if keep_classes else name.encode())
         case "rust":
             return f"{stem}.rs", _rust(program, program.main, posixpath.dirname(program.main))
     return stem + program.path.suffix.lower(), program.source
+
+
+def grader_files(grader: Program, stem: str) -> GraderFiles:
+    if not grader.traits.c_family:
+        return GraderFiles(*one_file(grader, stem, keep_classes=True), {})
+    folder = posixpath.dirname(grader.main)
+    beside = (name for name in sorted(grader.files) if posixpath.dirname(name) == folder)
+    headers = tuple(name for name in beside if name.lower().endswith(HEADER_ENDINGS) and "testlib.h" not in name)
+    inliner = _Inliner(grader, None, headers)
+    texts = {posixpath.basename(name): inliner.header(name) for name in headers}
+    return GraderFiles(f"{stem}.{grader.language_name}", inliner.source(), texts)
 
 
 def with_prelude(python: bytes, prelude: bytes) -> bytes:
@@ -64,8 +87,9 @@ def _python_modules(program: Program) -> dict[str, bytes]:
 
 
 class _Inliner:
-    def __init__(self, program: Program, testlib: bytes | None) -> None:
-        self._program, self._testlib = program, testlib
+    def __init__(self, program: Program, testlib: bytes | None, apart: tuple[str, ...] = ()) -> None:
+        """The headers that stay `apart` will lie beside the source, so their includes are kept."""
+        self._program, self._testlib, self._apart = program, testlib, apart
         self._files = {**program.files, **{Path(path).as_posix(): text for path, text in program.outside.items()}}
         self._written = 0
 
@@ -76,6 +100,9 @@ class _Inliner:
         # The main file comes last, so that its macros cannot change the others.
         units = (*self._program.units[1:], self._program.main)
         return defines.encode() + b"".join(self._inlined((name,)) for name in units)
+
+    def header(self, name: str) -> bytes:
+        return self._inlined((name,))
 
     def _inlined(self, chain: tuple[str, ...]) -> bytes:
         text = self._files[chain[-1]]
@@ -100,15 +127,18 @@ class _Inliner:
         path = next((path for path in paths if path in self._files), None)
         if path is None:
             return directive[0]
+        if path in self._apart:
+            return b'#include "%s"' % posixpath.basename(path).encode("utf-8", "surrogateescape")
         if path in chain:
             return b""
         return self._inlined((*chain, path))
 
 
-def _java(program: Program, name: bytes) -> bytes:
+def _java(program: Program, name: bytes | None) -> bytes:
     """Join Java sources, and rename the main class to `name`.
 
-    A file is named after its public class, and two files cannot both be Main.java.
+    A file is named after its public class, and two files cannot both be Main.java. With no `name`, each class
+    keeps its own, and none is public, so that the file may have any.
     """
     imports: list[bytes] = []
 
@@ -119,10 +149,21 @@ def _java(program: Program, name: bytes) -> bytes:
 
     others = (program.files[unit] for unit in program.units[1:])
     public = rb"^public\s+(?=(?:\w+\s+)*?(?:class|interface|enum|record)\b)"
-    joined = program.source + b"".join(replace_in_code(text, public, lambda _: b"") for text in others)
+    own = program.source if name else _without_public_class(program.source)
+    joined = own + b"".join(replace_in_code(text, public, lambda _: b"") for text in others)
     joined = replace_in_code(joined, rb"\b(?P<word>import|package)\s+[\w.*\s]+;\n?", lift)
+    if name is None:
+        return b"".join(dict.fromkeys(imports)) + joined
     old = re.escape(java_main_class(program.source).encode())
     return b"".join(dict.fromkeys(imports)) + replace_in_code(joined, rb"(?<![\w$])%s(?![\w$])" % old, lambda _: name)
+
+
+def _without_public_class(source: bytes) -> bytes:
+    name = java_public_class(source)
+    if name is None:
+        return source
+    public = rb"\bpublic\s+(?=(?:\w+\s+)*?(?:class|interface|enum|record)\s+%s(?![\w$]))" % re.escape(name.encode())
+    return replace_in_code(source, public, lambda _: b"")
 
 
 def _rust(program: Program, name: str, folder: str) -> bytes:

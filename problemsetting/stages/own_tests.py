@@ -42,14 +42,26 @@ class OwnTests:
         await self._jury.engine.each(tests, self._test_checker)
         return len(tests)
 
+    def sets_of(self, test: ValidatorTest) -> list[str]:
+        """The sets in which a validators' test is tried."""
+        return self._any_set if test.set is None else [test.set]
+
+    async def input_of(self, test: ValidatorTest) -> Blob:
+        return await self._content(test.path) if test.is_valid else self._as_typed(test.path)
+
+    async def files_of(self, own: CheckerTest) -> tuple[Test, Blob, Blob]:
+        """What the checker gets: the test, the output and the answer."""
+        test = Test(TestId(self._any_set[0], own.input.name), await self._content(own.input))
+        answer = await (self._content(own.answer) if own.answer else self._answer_by_main(test, own.input))
+        return test, self._index.blob(str(own.output)), answer
+
     async def _test_validators(self, test: ValidatorTest) -> None:
         label = self._label(test.path)
         if test.set is not None and test.set not in self._sets:
             raise BonError(
                 "bad-own-test", f"there is no set {test.set}", file=label, help=suggest(test.set, self._sets)
             )
-        given = await self._content(test.path) if test.is_valid else self._as_typed(test.path)
-        sets = self._any_set if test.set is None else [test.set]
+        given, sets = await self.input_of(test), self.sets_of(test)
         try:
             ruling = await self._jury.validate(given, sets, label)
         except BonError as error:
@@ -67,9 +79,7 @@ class OwnTests:
             self._sink.tell("error", "validator-test-failed", message, label, help=advice)
 
     async def _test_checker(self, own: CheckerTest) -> None:
-        test = Test(TestId(self._any_set[0], own.input.name), await self._content(own.input))
-        answer = await (self._content(own.answer) if own.answer else self._answer_by_main(test, own.input))
-        output = self._index.blob(str(own.output))
+        test, output, answer = await self.files_of(own)
         judgement = await self._jury.task.assess(test, output, answer)
         if judgement.verdict != own.verdict:
             await forgetting(self._jury.with_caching(Caching.FORGET).task.assess(test, output, answer))

@@ -15,6 +15,7 @@ _TESTLIB_WRONG, _TESTLIB_POINTS = (1, 2, 4, 8), 7
 _TOUT = "output"
 NEXT_PASS = "feedback/nextpass.in"
 _MESSAGE_BYTES = 64 << 10
+_REFUSAL = re.compile(r"^(wrong |unexpected eof|FAIL )", re.MULTILINE)
 # Python and Java exit with 1 on an uncaught exception, which to testlib means a wrong answer.
 _UNCAUGHT = re.compile(
     rb'^(Traceback \(most recent call last\)|Exception in thread "|Error occurred during initialization of VM)',
@@ -72,11 +73,16 @@ class Testlib(Protocol):
         said = _text(outcome.stderr or self._store.head(outcome.stdout, _MESSAGE_BYTES))
         if outcome.ending is not Ending.EXITED:
             return Ruling(None, said)
-        # _pc(0) exits with 0 and _pc(1) with 1, so the words come before the code.
-        if percent := re.search(r"^partially correct \((\d+)\)", said, re.MULTILINE):
-            return self._scored(percent[1], 100, said)
-        if outcome.code == _TESTLIB_POINTS and (points := re.search(r"^points (\S+)", said, re.MULTILINE)):
-            return self._scored(points[1], self._full_score, said)
+        # The message may quote the solution. So the exit code must bear a score out, and of several the lowest counts.
+        refuses, scores = _REFUSAL.search(said), []
+        for percent in re.findall(r"^partially correct \((\d+)\)", said, re.MULTILINE):
+            if outcome.code == 0 or (str(outcome.code) == percent and not refuses):  # _pc(n) exits with n
+                scores.append(self._scored(percent, 100, said))
+        if outcome.code == _TESTLIB_POINTS:
+            points = re.findall(r"^points (\S+)", said, re.MULTILINE)
+            scores += (self._scored(each, self._full_score, said) for each in points)
+        if scores:
+            return min(scores, key=lambda each: -1 if each.score is None else each.score)
         if outcome.code == 1 and _UNCAUGHT.search(outcome.stderr):
             return Ruling(None, said, "raised an exception")
         if outcome.code in (KATTIS_ACCEPTED, _KATTIS_WRONG):

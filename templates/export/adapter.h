@@ -72,12 +72,29 @@ static double bon_check(const char *set) {
     return (code == 42 || (code == 0 && !BON_KATTIS)) && !strstr(bon_said, "wrong") ? 1 : -1;
 }
 
+static const char *bon_line(const char *from, const char *start) { /* what follows `start` on the next line with it */
+    for (const char *at = from; (at = strstr(at, start)); at++)
+        if (at == bon_said || at[-1] == '\n') return at + strlen(start);
+    return NULL;
+}
+
+/* The message may quote the contestant. So the exit code must bear a score out, and of several the lowest counts. */
 static double bon_testlib(const char *input, const char *output, const char *answer) {
     bon_add(" ", input), bon_add(" ", output), bon_add(" ", answer);
-    int code = bon_run(" 2>");
-    const char *percent = strstr(bon_said, "partially correct ("), *points = strstr(bon_said, "points ");
-    if (percent && code >= 0) return bon_scaled(percent + 19, 100);
-    if (points && code == 7) return bon_scaled(points + 7, BON_FULL_SCORE);
+    int code = bon_run(" 2>"), scores = 0;
+    int refuses = bon_line(bon_said, "wrong ") || bon_line(bon_said, "unexpected eof") || bon_line(bon_said, "FAIL ");
+    double lowest = 0, share;
+    const char *at;
+    for (at = bon_said; BON_PERCENT && (at = bon_line(at, "partially correct ("));) {
+        if (code != 0 && (code != atoi(at) || refuses)) continue;
+        share = bon_scaled(at, 100);
+        if (!scores++ || share < lowest) lowest = share;
+    }
+    for (at = bon_said; code == 7 && (at = bon_line(at, "points "));) {
+        share = bon_scaled(at, BON_FULL_SCORE);
+        if (!scores++ || share < lowest) lowest = share;
+    }
+    if (scores) return lowest;
     return code == 0 ? 1 : code == 1 || code == 2 || code == 4 || code == 8 ? 0 : -1;
 }
 

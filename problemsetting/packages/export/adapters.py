@@ -11,7 +11,7 @@ from problemsetting.packages.export.programs import ExportValidator, SingleFileP
 from problemsetting.packages.one_file import template, with_prelude
 from problemsetting.toolchain.references import without_comments
 
-_SWITCHES = ("CHECKS_INPUT", "INTERACTS", "KATTIS", "FOR_CMS", "FULL_SCORE")
+_SWITCHES = ("CHECKS_INPUT", "INTERACTS", "KATTIS", "FOR_CMS", "FULL_SCORE", "PERCENT")
 
 
 def as_testlib_validator(problem: ExportProblem, validator: ExportValidator) -> SingleFileProgram:
@@ -42,16 +42,22 @@ def as_judge(
 
     For Polygon it speaks testlib's protocol, with no scores.
     """
-    settings = problem.settings
-    kattis = settings.judge_protocol == "kattis" and bool(problem.roles.checker or problem.roles.interactor)
-    if not (kattis or for_cms or problem.gives_scores):
+    if not (problem.judges_like_kattis or for_cms or problem.gives_scores):
         return source
+    args, switches = judge_switches(problem)
+    switches |= {"INTERACTS": interacts, "FOR_CMS": for_cms}
+    return _adapted(problem, source, problem.judge_adapter_info(), {"": args}, **switches)
+
+
+def judge_switches(problem: ExportProblem) -> tuple[tuple[str, ...], dict[str, float]]:
+    """A judge's arguments, and how an adapter must read its ruling, where the adapter is not told the test's set."""
+    settings = problem.settings
     args = {settings.judge_args_of(name) for name in problem.sets}
     full_scores = {settings.full_score_of(name) for name in problem.sets}
     if len(args) > 1 or (len(full_scores) > 1 and problem.gives_scores):
         raise problem.refusal("judge_args or a full_score that differs from set to set")
-    switches = {"INTERACTS": interacts, "KATTIS": kattis, "FOR_CMS": for_cms, "FULL_SCORE": max(full_scores)}
-    return _adapted(problem, source, problem.judge_adapter_info(), {"": args.pop()}, **switches)
+    switches = {"KATTIS": problem.judges_like_kattis, "FULL_SCORE": max(full_scores), "PERCENT": problem.gives_percent}
+    return args.pop(), switches
 
 
 def _adapted(
@@ -66,7 +72,8 @@ def _adapted(
     rows = dict(reversed(list(args.items())))
     if source.language == "python":
         lines = "".join(f"{name} = {value!a}\n" for name, value in {**values, "BON_ARGUMENTS": rows}.items())
-        prelude = adapter_info.around(f"{lines}\n\n".encode() + template("adapter.py.in"), "#")
+        adapter = f"{lines}\n\n".encode() + template("testlib_score.py.in") + template("adapter.py.in")
+        prelude = adapter_info.around(adapter, "#")
         return replace(source, text=with_prelude(source.text, prelude))
     if source.language not in ("c", "cpp"):
         what = f"the protocol of {source.name}, and bon can adapt only C, C++ and Python to its own"

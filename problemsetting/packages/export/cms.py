@@ -1,32 +1,34 @@
 """Write a task in the italy_yaml format of CMS."""
 
 from problemsetting.judging.test import Test
-from problemsetting.packages.export.adapters import as_judge
-from problemsetting.packages.export.contents import Contents, Runnable, as_yaml, under
+from problemsetting.packages.export.attachments import without_folders
+from problemsetting.packages.export.cms_programs import checker_files, manager_files, manager_input
+from problemsetting.packages.export.contents import Contents, as_yaml, under
+from problemsetting.packages.export.graders import cms_graders
+from problemsetting.packages.export.own_tests import leave_out_own_tests
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.statement import ExportStatement
 from problemsetting.packages.unique_names import UniqueNames
-from problemsetting.process.machine import IS_LINUX
-from problemsetting.toolchain.program import Program
 
 
 async def cms_package(problem: ExportProblem) -> Contents:
-    if problem.roles.interactor:
-        raise problem.refusal(
-            "an interactor: it wants a manager, and a stub in each language", file=problem.roles.interactor.label
-        )
+    if problem.settings.runs > 1:
+        what = "several runs with a time limit for each, since it adds up the times of a solution's processes"
+        raise problem.refusal(what, "Export for kattis-2025, domjudge or polygon.")
+    leave_out_own_tests(problem)
     if problem.problem.sets_itself(["output_limit"]):
         problem.leave_out("output_limit")
     subtasks, statement = _subtasks(problem), ExportStatement(problem)
     tests = [test for _, listed in subtasks for test in listed]
     samples = dict.fromkeys(test for test in problem.built.tests if test.id.is_sample)
+    name, (input_file, output_file) = UniqueNames().like(problem.problem.name).replace(".", "_"), problem.named_files
     task = {
-        "name": UniqueNames().like(problem.problem.name),
+        "name": name,
         "title": problem.title,
         "time_limit": problem.time_limit_ms / 1000,
         "memory_limit": problem.settings.memory_limit,
-        "infile": "",
-        "outfile": "",
+        "infile": input_file,
+        "outfile": output_file,
         "primary_language": "en",
         "token_mode": "disabled",
         "score_mode": "max_subtask",
@@ -35,6 +37,8 @@ async def cms_package(problem: ExportProblem) -> Contents:
         "score_type": "GroupMin",
         "score_type_parameters": [[points, len(listed)] for points, listed in subtasks],
     }
+    if problem.roles.interactor:
+        task["user_io"] = "std_io"  # with a stub, CMS would otherwise pass the names of its pipes as arguments
     files: Contents = {
         "task.yaml": as_yaml(task),
         "statement/statement.pdf": statement.own_pdf or statement.plain_pdf(),
@@ -43,14 +47,20 @@ async def cms_package(problem: ExportProblem) -> Contents:
         for number, test in enumerate(listed):
             assert test.answer
             files |= {f"{folders[0]}/input{number}.txt": test.input, f"{folders[1]}/output{number}.txt": test.answer}
+    if problem.roles.interactor and any(test.answer and test.answer.size for test in tests):
+        files |= {f"input/input{number}.txt": manager_input(problem, test) for number, test in enumerate(tests)}
+    attachments = under("att", without_folders(problem))
+    for clash in sorted(attachments.keys() & files.keys()):
+        problem.leave_out(f"the sample {clash}, since an attachment has that name", "Rename the attachment.")
+    files |= attachments | under("sol", cms_graders(problem, name))
     files |= under("gen", await problem.generator_files() | _gen_file(subtasks))
     for validator in await problem.validators(UniqueNames()):
         files |= under("gen/checks", validator.source.files())
     names = UniqueNames("grader", "stub")  # CMS would compile a file of such a name into each submission
     for solution in problem.roles.solutions:
-        source = await problem.source(solution.program, names.like(solution.program.path.stem))
+        source = await problem.solution_source(solution, names)
         files[f"sol/{source.name}"] = source.text
-    return files | under("check", await _checker(problem))
+    return files | under("check", await (manager_files if problem.roles.interactor else checker_files)(problem))
 
 
 def _subtasks(problem: ExportProblem) -> list[tuple[float, list[Test]]]:
@@ -82,21 +92,3 @@ def _gen_file(subtasks: list[tuple[float, list[Test]]]) -> dict[str, bytes]:
         lines += [f"# ST: {points}", *(f"#COPY: input/input{first + place}.txt" for place in range(len(tests)))]
         first += len(tests)
     return {"GEN": "\n".join([*lines, ""]).encode()}
-
-
-async def _checker(problem: ExportProblem) -> Contents:
-    settings = problem.settings
-    if not problem.roles.checker and settings.compare == "lines" and not settings.allowed_error:
-        return {}  # that is how CMS compares
-    source = as_judge(problem, (await problem.judges()).get("checker") or problem.comparer(), for_cms=True)
-    files = Contents(source.files())
-    if source.language == "python":
-        return files | {"checker": Runnable(b"#!/usr/bin/env python3\n" + source.text)}
-    if not IS_LINUX:
-        advice = "Export on Linux, or write the checker in Python."
-        raise problem.refusal("this checker without a Linux binary, which only Linux can build", advice)
-    root = problem.problem.folder
-    like = Program(
-        root / source.name, source.name, "cpp", settings.languages["cpp"], root, {}, "", (), (), {}, (), frozenset()
-    )
-    return files | {"checker": Runnable(await problem.compile(source, problem.roles.checker or like, "-static", "-s"))}

@@ -1,5 +1,6 @@
 """A package's files, and writing them as a zip or a folder: whole or not at all, and never over the user's own."""
 
+import io
 import os
 import stat
 import zipfile
@@ -80,6 +81,17 @@ def _write_folder(contents: Contents, folder: Path, store: Store) -> None:
             (folder / name).write_bytes(content)
         if isinstance(content, Runnable):
             (folder / name).chmod(0o755)
+
+
+def zipped(members: Mapping[str, bytes]) -> bytes:
+    """A zip whose bytes depend on nothing but its members."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members.items():
+            info = zipfile.ZipInfo(name)
+            info.create_system, info.external_attr = _UNIX, (stat.S_IFREG | 0o644) << 16
+            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
 
 
 def padded(number: int, total: int) -> str:

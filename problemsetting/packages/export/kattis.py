@@ -6,15 +6,20 @@ import re
 import uuid
 from typing import Any
 
-from problemsetting.judging.test import Test
 from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.packages.adapter_info import AdapterInfo
+from problemsetting.packages.export.attachments import without_folders
 from problemsetting.packages.export.contents import Contents, as_yaml, padded, under
+from problemsetting.packages.export.graders import kattis_includes
+from problemsetting.packages.export.interactions import interaction, one_side
+from problemsetting.packages.export.kattis_own_tests import own_test_data
 from problemsetting.packages.export.kattis_scripts import judge_folder, validator_folder
 from problemsetting.packages.export.kattis_submissions import submissions
+from problemsetting.packages.export.own_tests import leave_out_own_tests
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
 from problemsetting.packages.export.statement import ExportStatement, escape_tex
+from problemsetting.packages.kattis_names import kattis_language
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.text import to_bytes
 
@@ -31,9 +36,27 @@ def _number(value: float) -> float:
 
 
 async def kattis_package(problem: ExportProblem) -> Contents:
+    _refuse_what_it_lacks(problem)
+    if problem.settings.runs > 1 and problem.format == "domjudge":
+        message = "several runs need DOMjudge 9 or later; an older one would judge only the first"
+        problem.sink.tell("warning", "judge-setup", message)
+    if problem.settings.has_plain_last_run:
+        message = "the last run is interactive to the judge, and Kattis itself does not pass on the end of its input"
+        advice = "A solution that reads up to the end of the file would wait there. DOMjudge and BAPCtools pass it on."
+        problem.sink.tell("warning" if problem.format == "kattis-2025" else "note", "judge-setup", message, help=advice)
+    return await _KattisWriter(problem).write()
+
+
+def _refuse_what_it_lacks(problem: ExportProblem) -> None:
     if problem.has_points and problem.format == "domjudge":
         raise problem.refusal("sets with points", "Export for kattis, polygon or cms, or remove the points.")
-    return await _KattisWriter(problem).write()
+    if problem.roles.graders and problem.format == "domjudge":
+        raise problem.refusal("a grader", "Export for kattis, kattis-2025, polygon or cms.")
+    if problem.settings.runs > 1 and problem.format == "kattis":
+        raise problem.refusal("several runs", "Export for kattis-2025 or domjudge.")
+    for key, name in zip(("input_file", "output_file"), problem.named_files, strict=True):
+        if name:
+            raise problem.refusal(f"{key}, since solutions use stdin and stdout there", "Export for polygon or cms.")
 
 
 class _KattisWriter:
@@ -71,9 +94,13 @@ class _KattisWriter:
         if expectations:
             files["submissions.yaml"] = as_yaml(expectations)
         self._files |= under("submissions", files)
+        self._files |= under("include", kattis_includes(problem, legacy=self._legacy))
+        self._files |= under("attachments", without_folders(problem, keep="" if self._legacy else "templates"))
         if self._legacy:
             self._time_limit_beside()
+            leave_out_own_tests(problem)
         else:
+            self._files |= under("data", await own_test_data(problem, self._arguments))
             self._files |= under("generators", await problem.generator_files())
         return self._files
 
@@ -95,10 +122,18 @@ class _KattisWriter:
             "type": "scoring" if problem.has_points else "pass-fail",
         }
         limits: dict[str, float] = {"memory": settings.memory_limit, "output": settings.output_limit}
+        kinds = [table["type"]]
+        if problem.roles.interactor:
+            kinds.append("interactive")
+        if settings.runs > 1:
+            kinds.append("multi-pass")
+            limits["validation_passes"] = settings.runs
 
         if not self._legacy:
-            if problem.roles.interactor:
-                table["type"] = [table["type"], "interactive"]
+            if len(kinds) > 1:
+                table["type"] = kinds
+            if problem.roles.graders:
+                table["languages"] = [kattis_language(name) for name in problem.roles.graders]
             resolution = math.gcd(problem.time_limit_ms, 1000) / 1000
             return table | {
                 "limits": {"time_limit": problem.time_limit_ms / 1000, "time_resolution": resolution} | limits
@@ -107,6 +142,10 @@ class _KattisWriter:
             validation = ["custom"]
             if problem.roles.interactor:
                 validation.append("interactive")
+            elif settings.runs > 1:
+                validation.append("multi-pass")
+            if problem.roles.interactor and settings.runs > 1:
+                table["type"] = " ".join(kinds)  # DOMjudge knows no value of `validation` that says both
             if self._scores:
                 validation.append("score")
             table["validation"] = " ".join(validation)
@@ -186,8 +225,9 @@ class _KattisWriter:
         if table:
             self._files[f"{folder}/{'testdata' if self._legacy else 'test_group'}.yaml"] = as_yaml(table)
 
-    def _tests(self, folder: str, name: str, table: dict[str, Any]) -> None:
-        settings, tests, group = self._problem.settings, self._problem.sets[name], self._groups[name]
+    def _arguments(self, name: str) -> dict[str, list[str]]:
+        """What the validators are told on a set's tests, by the kind of validator."""
+        settings, group = self._problem.settings, self._groups[name]
         rules = {(settings.judge_args_of(each), settings.full_score_of(each)) for each in self._problem.sets}
         arguments = {}
         if self._validators_need_group:
@@ -195,8 +235,12 @@ class _KattisWriter:
         if self._flags is None and (len(rules) > 1 or self._scores):
             arguments["output_validator"] = [group]
         elif self._flags and not self._legacy:
-            arguments["output_validator"] = self._flags
-        for key, words in arguments.items():
+            arguments["output_validator"] = list(self._flags)
+        return arguments
+
+    def _tests(self, folder: str, name: str, table: dict[str, Any]) -> None:
+        tests = self._problem.sets[name]
+        for key, words in self._arguments(name).items():
             if self._legacy:
                 table[f"{key}_flags"] = " ".join(words)
             else:
@@ -214,20 +258,15 @@ class _KattisWriter:
 
     async def _interactions(self) -> None:
         problem = self._problem
-        if not (problem.roles.interactor and problem.roles.main and self._sample):
+        if not (self._sample and (problem.roles.interactor or problem.settings.runs > 1)):
             return
-        built = await problem.jury.build(problem.roles.main.program)
-        tests: list[Test] = problem.sets[self._sample]
+        tests = problem.sets[self._sample]
         for number, test in enumerate(tests, 1):
-            said = b"".join(
-                map(problem.engine.store.read, await problem.jury.exchanges(built, test, problem.time_limit_ms))
-            )
-            lines = b"".join(line[:1] + line[2:] + b"\n" for line in said.splitlines())
-            self._files[f"data/sample/{padded(number, len(tests))}.interaction"] = lines
+            stem, lines = f"data/sample/{padded(number, len(tests))}", await interaction(problem, test)
+            self._files[f"{stem}.interaction"] = lines
             if not self._legacy:  # without these, contestants would download what only the interactor should see
-                for ending, arrow in (("in", b"<"), ("ans", b">")):
-                    side = b"".join(line[1:] for line in lines.splitlines(keepends=True) if line.startswith(arrow))
-                    self._files[f"data/sample/{padded(number, len(tests))}.{ending}.download"] = side
+                self._files[f"{stem}.in.download"] = one_side(lines, b"<")
+                self._files[f"{stem}.ans.download"] = one_side(lines, b">")
 
     async def _statement(self) -> None:
         problem, statement = self._problem, ExportStatement(self._problem)

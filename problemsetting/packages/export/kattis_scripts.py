@@ -48,15 +48,29 @@ def judge_folder(
         file, worth = scoring.get(name, ("", 0))
         variables = f"full_score={settings.full_score_of(name):.17g} score_file={file} worth={worth:.17g}"
         rows[group] = f"{variables}; {shlex.join(['set', '--', *settings.judge_args_of(name)])}"
-    if judges and settings.judge_protocol == "kattis":
-        calls = [f'kattis {role} "$@"' for role in judges]
+    programs = dict(judges)
+    if "checker" not in judges and problem.jury.task.judges_outputs:
+        programs["checker"] = problem.comparer()
+    head = f"input=$1 answer=$2 feedback=$3 gives_percent={problem.gives_percent:d}\n{_case('$4', rows)}\n"
+    body = head.encode() + template("judge.sh") + b"\n" + _calls(problem, programs) + b"accept\n"
+    return _folder(problem, programs, problem.judge_adapter_info(), body)
+
+
+def _calls(problem: ExportProblem, programs: Mapping[str, SingleFileProgram]) -> bytes:
+    """The lines of the script that run the interactor and the checker. Each ends the script if it rejects."""
+    settings = problem.settings
+    if problem.judges_like_kattis:
+        return "".join(f'kattis {role} "$@"\n' for role in programs).encode()
+    if settings.runs > 1:
+        calls = f"runs={settings.runs} last_run_interactive={settings.last_run_interactive:d}\n".encode()
+        calls += template("runs.sh")
+    elif "interactor" in programs:
+        calls = b'testlib interactor\n[ "$share" = 1 ] || accept\n'
     else:
-        calls = ["testlib interactor" if "interactor" in judges else 'cat > "$work/output"']
-        if "checker" in judges or not judges:
-            calls.append("testlib checker > /dev/null")
-    body = f"input=$1 answer=$2 feedback=$3\n{_case('$4', rows)}\n".encode() + template("judge.sh")
-    body += "\n".join(["", *calls, "accept 1\n"]).encode()
-    return _folder(problem, judges or {"checker": problem.comparer()}, problem.judge_adapter_info(), body)
+        calls = b'cat > "$work/output"\n'
+    if "checker" in programs:
+        calls += b"testlib checker > /dev/null\n"
+    return calls
 
 
 def _case(word: str, rows: Mapping[str, str]) -> str:

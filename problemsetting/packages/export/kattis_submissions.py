@@ -13,9 +13,11 @@ _FOLDERS = {Verdict.WA: "wrong_answer", Verdict.TLE: "time_limit_exceeded"}
 
 async def submissions(problem: ExportProblem, *, legacy: bool) -> tuple[Contents, dict[str, Any]]:
     """The files of submissions/, and what submissions.yaml says of them."""
-    files, names, expectations = Contents(), UniqueNames(), {}
+    files, expectations = Contents(), {}
+    # A file of include/ would overwrite a submission of the same name.
+    names = UniqueNames("grader", "main") if problem.roles.graders else UniqueNames()
     for solution in problem.roles.solutions:
-        source = await problem.source(solution.program, names.like(solution.program.path.stem))
+        source = await problem.solution_source(solution, names)
         folder = _legacy_folder(problem, solution) if legacy else _folder(problem, solution)
         files[f"{folder}/{source.name}"] = source.text
         row: dict[str, Any] = {}

@@ -8,6 +8,9 @@ from xml.etree.ElementTree import Element
 from problemsetting.judging.test import Test
 from problemsetting.packages.export.adapters import as_judge, as_testlib_validator
 from problemsetting.packages.export.contents import Contents, padded, under
+from problemsetting.packages.export.graders import polygon_graders
+from problemsetting.packages.export.own_tests import checker_cases, validator_cases
+from problemsetting.packages.export.polygon_own_tests import add_checker_tests, add_validator_tests
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.programs import SingleFileProgram
 from problemsetting.packages.export.statement import ExportStatement, escape_tex
@@ -19,6 +22,8 @@ from problemsetting.toolchain.references import code_only
 from problemsetting.toolchain.roles import Solution, Suffix
 
 _TYPES = {"cpp": "cpp.gcc14-64-msys2-g++23", "c": "c.gcc", "python": "python.3", "java": "java21", "rust": "rust"}
+# The solutions that a grader's files go with.
+_FOR_TYPES = {"cpp": "cpp.*", "c": "c.*", "python": "python.*", "java": "java8;java11;java17;java21"}
 _STANDARD_CHECKERS = {"tokens": "std::wcmp.cpp"}
 _READS_STDIN = re.compile(rb"\b(?:cin|scanf|getchar|gets|stdin|input|fileinput|System\.in|Scanner|read|open)\b")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -36,6 +41,13 @@ def _add(parent: Element, name: str, text: object = None, /, **attributes: objec
 async def polygon_package(problem: ExportProblem) -> Contents:
     if any(map(problem.earns_in_part, problem.sets)):
         raise problem.refusal("a set that earns its points times its lowest score", "Export for kattis or cms.")
+    if problem.settings.runs > 1 and problem.judges_like_kattis:
+        what = "several runs in the Kattis protocol, where the judge decides whether there is another"
+        raise problem.refusal(what, "Export for kattis-2025 or domjudge, or write a testlib interactor.")
+    if problem.settings.runs > 2:
+        raise problem.refusal(f"{problem.settings.runs} runs, since it has two at most", "Export for kattis-2025.")
+    if problem.settings.runs > 1 and any(problem.named_files):
+        raise problem.refusal("input_file or output_file in only the last of several runs")
     if problem.problem.sets_itself(["output_limit"]):
         problem.leave_out("output_limit")
     return await _PolygonWriter(problem).write()
@@ -45,7 +57,7 @@ class _PolygonWriter:
     def __init__(self, problem: ExportProblem) -> None:
         self._problem = problem
         self._files: Contents = {}
-        self._names = UniqueNames("checker", "interactor", "testlib", "check")
+        self._names = UniqueNames("checker", "interactor", "testlib", "check", "grader")
         self._generators: dict[str, str] = {}  # of those that Polygon can call, its name for each
         roles = problem.roles
         programs = (roles.checker, roles.interactor, *roles.validators, *problem.generators.values())
@@ -57,10 +69,14 @@ class _PolygonWriter:
         root = Element("problem", {"revision": "1", "short-name": short_name})
         _add(_add(root, "names"), "name", language="english", value=problem.title)
         await self._statement(_add(root, "statements"))
-        judging, files = _add(root, "judging", input_file="", output_file=""), _add(root, "files")
+        (input_file, output_file), runs = problem.named_files, problem.settings.runs
+        judging = _add(root, "judging", input_file=input_file, output_file=output_file, run_count=runs)
+        files = _add(root, "files")
         self._resources, self._executables = _add(files, "resources"), _add(files, "executables")
         if self._testlib:
             self._resource("testlib.h", self._testlib, "h.g++")
+        self._add_graders()
+        self._add_attachments(files)
         await self._add_generators()
         self._tests(_add(judging, "testset", name="tests"))
         await self._assets(_add(root, "assets"))
@@ -71,9 +87,30 @@ class _PolygonWriter:
         )
         return {"problem.xml": xml + b"\n"} | self._files
 
-    def _resource(self, name: str, content: bytes, kind: str | None = None) -> None:
+    def _resource(self, name: str, content: bytes, kind: str | None = None) -> Element:
         self._files[f"files/{name}"] = content
-        _add(self._resources, "file", path=f"files/{name}", type=kind)
+        return _add(self._resources, "file", path=f"files/{name}", type=kind)
+
+    def _add_graders(self) -> None:
+        """A grader and its headers are resources that are compiled with each solution of their language."""
+        resources: dict[str, Element] = {}
+        for language, (source, text, headers) in polygon_graders(self._problem).items():
+            self._names.like(source.rpartition(".")[0])
+            for name, content in {source: text, **headers}.items():
+                if name in resources:  # a header of both C and C++
+                    resources[name].attrib["for-types"] += f";{_FOR_TYPES[language]}"
+                    continue
+                resources[name] = self._resource(name, content, _TYPES[language] if name == source else "h.g++")
+                resources[name].set("for-types", _FOR_TYPES[language])
+                _add(_add(resources[name], "stages"), "stage", name="compile")
+                _add(_add(resources[name], "assets"), "asset", name="solution")
+
+    def _add_attachments(self, files: Element) -> None:
+        if attachments := under("files/attachments", self._problem.attachments):
+            self._files |= attachments
+            listing = _add(files, "attachments")
+            for path in attachments:
+                _add(listing, "file", path=path)
 
     def _source(self, parent: Element, source: SingleFileProgram, folder: str = "files") -> None:
         if source.language not in _TYPES:
@@ -152,23 +189,33 @@ class _PolygonWriter:
         problem, settings = self._problem, self._problem.settings
         judges = await problem.judges(self._testlib)
         checker = as_judge(problem, judges["checker"]) if "checker" in judges else problem.comparer()
-        standard = None if judges or settings.allowed_error else _STANDARD_CHECKERS.get(settings.compare)
+        compares = "checker" not in judges and problem.jury.task.judges_outputs and not settings.allowed_error
+        standard = _STANDARD_CHECKERS.get(settings.compare) if compares else None
         element = _add(assets, "checker", name=standard, type="testlib")
         self._executable(checker, element)
         copy = "check." + checker.name.rpartition(".")[2]
         self._files[copy] = checker.text
         _add(element, "copy", path=copy)
+        is_adapted = checker is not judges.get("checker")
+        self._files |= add_checker_tests(element, await checker_cases(problem), is_adapted=is_adapted)
         if "interactor" in judges:
-            self._executable(as_judge(problem, judges["interactor"], interacts=True), _add(assets, "interactor"))
-        validators = _add(assets, "validators")
-        for validator in await problem.validators(self._names, self._testlib):
-            self._executable(as_testlib_validator(problem, validator), _add(validators, "validator"))
-        solutions, names = _add(assets, "solutions"), UniqueNames()
+            interactor = _add(assets, "interactor")
+            self._executable(as_judge(problem, judges["interactor"], interacts=True), interactor)
+            if settings.last_run_interactive:
+                runs = _add(interactor, "runs")
+                for number in (1, 2):
+                    _add(runs, "run", number)
+        validators, cases = _add(assets, "validators"), await validator_cases(problem)
+        for number, validator in enumerate(await problem.validators(self._names, self._testlib), 1):
+            element = _add(validators, "validator")
+            self._executable(as_testlib_validator(problem, validator), element)
+            self._files |= add_validator_tests(element, number, validator.adapter_info.name, cases)
+        solutions, names = _add(assets, "solutions"), UniqueNames("grader")
         for solution in problem.roles.solutions:
             if solution.program.language_name not in _TYPES:
                 problem.leave_out(f"the language of {solution.name}", file=solution.program.label)
                 continue
-            source = await problem.source(solution.program, names.like(solution.program.path.stem))
+            source = await problem.solution_source(solution, names)
             self._source(_add(solutions, "solution", tag=self._tag(solution)), source, "solutions")
 
     def _tag(self, solution: Solution) -> str:
@@ -187,7 +234,9 @@ class _PolygonWriter:
         problem, statement = self._problem, ExportStatement(self._problem)
         store, sections = problem.engine.store, await statement.sections()
         limits = f"{{{problem.time_limit_ms / 1000:g} seconds}}{{{problem.settings.memory_limit} megabytes}}"
-        tex = f"\\begin{{problem}}{{{escape_tex(problem.title)}}}{{standard input}}{{standard output}}{limits}\n\n"
+        reads, writes = problem.named_files
+        streams = f"{{{escape_tex(reads) or 'standard input'}}}{{{escape_tex(writes) or 'standard output'}}}"
+        tex = f"\\begin{{problem}}{{{escape_tex(problem.title)}}}{streams}{limits}\n\n"
         files, samples, examples = statement.pictures(), [], ""
         for number, test in enumerate((test for test in problem.built.tests if test.id.is_sample), 1):
             assert test.answer
@@ -208,7 +257,12 @@ class _PolygonWriter:
             "authorLogin": "",
         }
         properties |= {"input": "", "output": "", "notes": "", "tutorial": "", "interaction": None, "scoring": None}
-        properties |= {**sections, "inputFile": "stdin", "outputFile": "stdout", "sampleTests": samples}
+        properties |= {
+            **sections,
+            "inputFile": reads or "stdin",
+            "outputFile": writes or "stdout",
+            "sampleTests": samples,
+        }
         properties |= {"timeLimit": problem.time_limit_ms, "memoryLimit": problem.settings.memory_limit << 20}
         whole = {"problem.tex": to_bytes(tex), "problem-properties.json": json.dumps(properties).encode() + b"\n"}
         apart = {f"{name}.tex": to_bytes(text + "\n") for name, text in {"name": problem.title, **sections}.items()}

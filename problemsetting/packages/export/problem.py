@@ -8,30 +8,41 @@ from functools import cached_property
 from pathlib import Path
 
 from problemsetting.diagnostics import BonError, some
+from problemsetting.engine.step import Blob
 from problemsetting.judging.scores import with_needs
 from problemsetting.judging.test import Test
 from problemsetting.judging.validator import with_group
 from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.judging.verdicts import Verdict
+from problemsetting.model.attachments import attachments_of
 from problemsetting.model.languages import BUILT_IN
 from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.export.comparer import comparer
 from problemsetting.packages.export.format_validators import checktestdata_validator, jen_validator
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
-from problemsetting.packages.one_file import one_file
+from problemsetting.packages.one_file import grader_files, one_file
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.results import BuiltProblem
 from problemsetting.text import read_text
 from problemsetting.toolchain.compile_errors import CompileError
 from problemsetting.toolchain.data_files import DataFiles
+from problemsetting.toolchain.graders import GRADER, joined
 from problemsetting.toolchain.program import TESTLIB_FOLDER, Program
 from problemsetting.toolchain.references import without_comments
 from problemsetting.toolchain.roles import FormatSource, Solution, load_generator
 from problemsetting.toolchain.tuning import TOOL
 
 _GIVES_SCORES = re.compile(rb"\b(?:quitp|_pc)\s*\(|[\"'](?:points|partially correct)\b|score(?:_multiplier)?\.txt")
+_GIVES_PERCENT = re.compile(rb"\b_pc\b|\b_partially\b|partially correct")
 _HARMLESS_FLAG = re.compile(r"-([DIWOg]|w$|std=|lm$|static$|pipe$)|[^-]")
+
+
+def _alone(like: Program, units: dict[str, bytes], headers: dict[str, bytes] | None = None) -> Program:
+    """A program in the language of `like` that has only these files. It starts in the first unit."""
+    flags = tuple(flag for flag in like.flags if flag.startswith(("-std=", "-l")))
+    files, main = units | (headers or {}), next(iter(units))
+    return replace(like, files=files, main=main, units=tuple(units), flags=flags, outside={}, import_folders=())
 
 
 class ExportProblem:
@@ -63,13 +74,35 @@ class ExportProblem:
         needs = with_needs(set_name, self.settings)[1:]
         return [name for name in self.sets if name in needs]
 
+    @property
+    def judges_like_kattis(self) -> bool:
+        return self.settings.judge_protocol == "kattis" and bool(self.roles.checker or self.roles.interactor)
+
+    @property
+    def named_files(self) -> tuple[str, str]:
+        """The files that a solution reads and writes. An empty name stands for the standard stream."""
+        if self.roles.interactor and not self.settings.has_plain_last_run:
+            return "", ""  # a workspace's default does not hold for a run that talks to an interactor
+        return self.settings.input_file or "", self.settings.output_file or ""
+
+    @cached_property
+    def attachments(self) -> dict[str, Blob]:
+        return {name: self.index.blob(str(path)) for name, path in attachments_of(self.problem).items()}
+
+    def _judges_mention(self, pattern: re.Pattern[bytes]) -> bool:
+        judges = filter(None, (self.roles.checker, self.roles.interactor))
+        return any(pattern.search(without_comments(source)) for judge in judges for source in judge.own_sources())
+
+    @cached_property
+    def gives_percent(self) -> bool:
+        """Whether the judge can say "partially correct". From any other, those words are a contestant's."""
+        return self._judges_mention(_GIVES_PERCENT)
+
     @cached_property
     def gives_scores(self) -> bool:
         """Whether the judge may report a score. A solution that earns part of one need not be among the setter's."""
-        judges = filter(None, (self.roles.checker, self.roles.interactor))
-        sources = (without_comments(source) for judge in judges for source in judge.own_sources())
         scores = (each.score for solution in self.built.solutions.values() for each in solution.tests.values())
-        return any(map(_GIVES_SCORES.search, sources)) or any(0 < score < 1 for score in scores)
+        return self._judges_mention(_GIVES_SCORES) or any(0 < score < 1 for score in scores)
 
     def earns_in_part(self, set_name: str) -> bool:
         return self.gives_scores and bool(self.points(set_name) and self.settings.full_score_of(set_name))
@@ -89,13 +122,26 @@ class ExportProblem:
             await self.compile(source, program)
         return source
 
+    async def solution_source(self, solution: Solution, names: UniqueNames) -> SingleFileProgram:
+        """Like `source`, for a solution, which may be whole only together with its grader."""
+        program, stem = solution.program, names.like(solution.program.path.stem)
+        grader = self.roles.graders.get(program.language_name)
+        if grader is None:
+            return await self.source(program, stem)
+        name, text = one_file(program, stem, keep_classes=True)
+        other, others_text, headers = grader_files(grader, GRADER)
+        if len(program.files) > 1 or len(grader.files) > 1 + len(headers) or program.outside or grader.outside:
+            whole = joined(_alone(program, {name: text}), _alone(grader, {other: others_text}, headers))
+            await self._build(whole, program)
+        return SingleFileProgram(name, text, program.language_name)
+
     async def compile(self, source: SingleFileProgram, like: Program, *flags: str) -> bytes:
         """Build a joined program with nothing of the workspace in reach. Returns the binary, if there is one."""
-        files = {source.name: source.text}
-        if source.testlib:
-            files[f"{TESTLIB_FOLDER}/testlib.h"] = source.testlib
-        kept = tuple(flag for flag in like.flags if flag.startswith(("-std=", "-l")))
-        alone = replace(like, files=files, main=source.name, units=(source.name,), flags=(*kept, *flags), outside={})
+        headers = {f"{TESTLIB_FOLDER}/testlib.h": source.testlib} if source.testlib else {}
+        alone = _alone(like, {source.name: source.text, **source.linked}, headers)
+        return await self._build(replace(alone, flags=(*alone.flags, *flags)), like)
+
+    async def _build(self, alone: Program, like: Program) -> bytes:
         try:
             built = await self.builder.build(alone, TOOL, self.settings.tool_memory_limit)
         except CompileError as error:
@@ -139,13 +185,16 @@ class ExportProblem:
         return found
 
     def comparer(self) -> SingleFileProgram:
-        return SingleFileProgram("checker.cpp", comparer(self.settings, interactive=bool(self.roles.interactor)), "cpp")
+        interactor_decides = bool(self.roles.interactor) and not self.settings.has_plain_last_run
+        return SingleFileProgram("checker.cpp", comparer(self.settings, interactive=interactor_decides), "cpp")
 
     def judge_adapter_info(self) -> AdapterInfo:
         settings, keys = self.settings, ("judge_args", "full_score")
         rows = {name: {key: getattr(row, key) for key in keys} for name, row in settings.sets.items()}
         sets = {name: {key: value for key, value in row.items() if value is not None} for name, row in rows.items()}
         own = {key: getattr(settings, key) for key in ("judge_protocol", *keys) if getattr(settings, key) != ""}
+        if settings.last_run_interactive:
+            own["last_run_interactive"] = True
         return AdapterInfo(own | {"sets": {name: row for name, row in sets.items() if row}})
 
     @cached_property

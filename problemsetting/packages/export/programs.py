@@ -1,6 +1,7 @@
 """Programs in the form in which a package holds them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from problemsetting.judging.validity import ValidatorProtocol
 from problemsetting.packages.adapter_info import AdapterInfo
@@ -14,6 +15,7 @@ class SingleFileProgram:
     text: bytes
     language: str
     testlib: bytes | None = None  # the header that must be beside it
+    linked: Mapping[str, bytes] = field(default_factory=dict)  # sources of bon's own, for a binary that bon builds
 
     def files(self) -> dict[str, bytes]:
         """The source and its header, by their names in a package's folder."""

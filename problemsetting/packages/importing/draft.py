@@ -42,6 +42,7 @@ class ImportDraft:
         self.settings: dict[str, Any] = {}
         self.comments: list[str] = []  # for the end of problem.toml
         self.sets: dict[str, list[dict[str, Any]]] = {}
+        self.graders: set[str] = set()  # their languages
         self.diagnostics: list[Diagnostic] = []
         self._set_names: dict[str, str] = {}
         # A generated test is the setter's until its generator has made the same bytes here, so no other replaces it.
@@ -116,7 +117,7 @@ class ImportDraft:
 
         Only known keys are taken: a package must not set the commands that bon runs.
         """
-        keys = COMPARISON if adapter_info.made_by_bon else ("judge_protocol", *_OF_A_JUDGE)
+        keys = COMPARISON if adapter_info.made_by_bon else ("judge_protocol", "last_run_interactive", *_OF_A_JUDGE)
         self.settings |= {key: adapter_info.settings[key] for key in keys if key in adapter_info.settings}
         rows = adapter_info.settings.get("sets")
         if not isinstance(rows, dict):
@@ -140,7 +141,9 @@ class ImportDraft:
             if (
                 name.lower().endswith(PICTURES)
                 and name in self.archive.unread
-                and not re.match(r"(?i)(io|judge|solutions|checkers|generators|problem.toml|statement\.\w+)/", place)
+                and not re.match(
+                    r"(?i)(io|judge|solutions|checkers|generators|attachments|problem.toml|statement\.\w+)/", place
+                )
             ):
                 self.write(place, self.archive.raw_chunks(name))
 

@@ -11,6 +11,7 @@ from problemsetting.model.names import SAMPLE_SET
 from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.importing.draft import ImportDraft
 from problemsetting.packages.importing.kattis_groups import GroupReader, KattisSubtask, KattisTest
+from problemsetting.packages.importing.kattis_own_tests import KattisOwnTests
 from problemsetting.packages.importing.kattis_programs import KattisProgram, programs_in, sources_in, stem_of
 from problemsetting.packages.importing.kattis_submissions import SubmissionImporter
 from problemsetting.packages.importing.kattis_yaml import YamlTable, read_yaml
@@ -35,10 +36,9 @@ class KattisReader:
 
     def read(self) -> None:
         draft = self._draft
-        for kind in ("multi-pass", "submit-answer"):
-            if kind in self._kinds:
-                raise self._archive.fault(f"bon cannot judge a {kind} problem", "problem.yaml")
-        if self._kinds & {"custom", "interactive"} and not self._judges:
+        if "submit-answer" in self._kinds:
+            raise self._archive.fault("bon cannot judge a submit-answer problem", "problem.yaml")
+        if self._kinds & {"custom", "interactive", "multi-pass"} and not self._judges:
             raise self._archive.fault("it asks for an output validator, and has none", "problem.yaml")
         self._statement()
         self._limits()
@@ -50,16 +50,38 @@ class KattisReader:
             self._validator(validator, sets)
         SubmissionImporter(draft, self._importer, has_own_grader=groups.has_own_grader).import_all()
         self._generators()
+        self._own_tests(KattisOwnTests(draft, groups, sets))
+        for name in self._archive.below("attachments"):
+            draft.write(name, self._archive.raw_chunks(name))
         if constants := [f"{{{{{name}}}}}" for name in self._problem.table("constants").values]:
             draft.leave("bon has no constants", "problem.yaml", f"Write in the values of {some(constants)} by hand.")
         if self._problem.table("grading").text("objective") == "min":
             draft.leave("to bon a higher score is always better", "problem.yaml")
-        self._archive.pass_over(r"\.(interaction|download)$|^graders/")
+        self._archive.pass_over(r"\.(interaction|download)$" if draft.from_bon else r"^graders/")
+
+    def _own_tests(self, own_tests: KattisOwnTests) -> None:
+        def validators_arguments(test: KattisTest) -> tuple[str, ...]:
+            arguments = tuple(self._arguments_of(each, test) for each in self._validators)
+            return arguments if any(arguments) else ()
+
+        obstacle = ""
+        if not self._validators or any(unsupported(each.files, each.main) for each in self._validators):
+            obstacle = "the validator that rejects it may not be imported"
+        own_tests.invalid_inputs(validators_arguments, obstacle)
+        obstacle = ""
+        if self._kinds & {"interactive", "multi-pass"}:
+            obstacle = "no output of this problem is judged by itself"
+        own_tests.outputs(lambda test: test.config.arguments(f"output_validator_{self._suffix}"), obstacle)
+
+    def _arguments_of(self, validator: KattisProgram, test: KattisTest) -> str:
+        names = posixpath.basename(validator.path), validator.stem
+        return test.config.arguments(f"input_validator_{self._suffix}", *names)
 
     def _find_judges(self) -> list[KattisProgram]:
         archive, folder = self._archive, "output_validator"
         if not archive.below(folder):
-            return programs_in(archive, f"{folder}s") if "custom" in self._kinds or not self._legacy else []
+            has_own = self._kinds & {"custom", "interactive", "multi-pass"} or not self._legacy
+            return programs_in(archive, f"{folder}s") if has_own else []
         inner = programs_in(archive, folder)
         nested = len(inner) == 1 and not archive.find(inner[0].path)
         return inner if nested else [KattisProgram(folder, sources_in(archive, folder))]
@@ -108,6 +130,8 @@ class KattisReader:
         else:
             usual = limits.number("time_multiplier", 5) if self._legacy else 2
             settings["time_multiplier"] = limits.table("time_multipliers").number("ac_to_time_limit", usual)
+        if "multi-pass" in self._kinds:
+            settings["runs"] = int(min(limits.number("validation_passes", 2), 1 << 30))
         for key, default in (("memory", 2048), ("output", 0)):
             if size := limits.number(key, default):
                 settings[f"{key}_limit"] = int(min(size, 1 << 30))
@@ -135,6 +159,9 @@ class KattisReader:
                     else archive.require(f"{test.path}.ans", "this answer")
                 )
                 draft.add_test(name, f"{test.path}.in", answer, self._note(test))
+                shown = archive.find(f"{test.path}.interaction")
+                if shown and name == SAMPLE_SET and not draft.from_bon:
+                    draft.write(f"io/{name}/{len(draft.sets[name])}.interaction", archive.chunks(shown))
             if subtask.points is not None:
                 draft.row(name)["points"] = subtask.points
             if subtask.needs:
@@ -212,9 +239,8 @@ class KattisReader:
         name = self._importer.validator(program.files, program.main, adapter_info, link_all=True)
         if not name or program.adapter_info or name.endswith(".ctd"):
             return
-        key, names = f"input_validator_{self._suffix}", (posixpath.basename(program.path), program.stem)
         for set_name, subtask in sets.items():
-            args, *others = {test.config.arguments(key, *names) for test in subtask.tests}
+            args, *others = {self._arguments_of(program, test) for test in subtask.tests}
             if others:
                 self._draft.leave("a set's tests have different validator flags, so they get none", program.path)
             else:

@@ -3,13 +3,14 @@
 import hashlib
 import math
 import posixpath
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from problemsetting.packages.importing.draft import ImportDraft
 from problemsetting.packages.importing.kattis_yaml import YamlTable, read_yaml
 
-_NOT_TESTS = ("invalid_input", "invalid_inputs", "invalid_answer", "invalid_output", "valid_output", "bad", "fuzz")
+_NOT_TESTS = re.compile(r"(invalid_(input|answer|output)|valid_output)s?|bad|fuzz|testing_tool_test")
 
 
 class KattisTest(NamedTuple):
@@ -63,7 +64,7 @@ class GroupReader:
         inside = {}
         for name in archive.below(path):
             first, slash, _ = name.removeprefix(f"{path}/").partition("/")
-            if slash and not first.endswith(".files") and not (path == "data" and first in _NOT_TESTS):
+            if slash and not first.endswith(".files") and not (path == "data" and _NOT_TESTS.fullmatch(first)):
                 inside[first] = True
             elif not slash and first.endswith(".in") and path != "data":
                 inside[first] = False
@@ -79,6 +80,11 @@ class GroupReader:
             for name, is_folder in sorted(inside.items(), key=lambda pair: pair[0].removesuffix(".in"))
         )
         return _TestGroup(path, config, [item for item in items if isinstance(item, KattisTest) or item.items])
+
+    def tests_in(self, folder: str) -> list[KattisTest]:
+        """The cases in a folder of data/ that is not judged, each with its own settings over its group's."""
+        tests = self._scan(f"data/{folder}", self._root.config).tests()
+        return [KattisTest(path, read_yaml(self._archive, f"{path}.yaml").over(config)) for path, config in tests]
 
     def pass_fail(self) -> list[KattisSubtask]:
         """The sets of a problem without points: one for each folder."""

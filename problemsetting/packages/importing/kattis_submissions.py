@@ -1,12 +1,14 @@
 """Import a Kattis package's submissions, each with the suffix that says what its authors expect."""
 
+import posixpath
 import re
 from fnmatch import fnmatchcase
 
 from problemsetting.model.languages import BUILT_IN, language_of
 from problemsetting.packages.importing.draft import ImportDraft
-from problemsetting.packages.importing.kattis_programs import KattisProgram, programs_in, sources_in, stem_of
-from problemsetting.packages.importing.kattis_yaml import read_yaml
+from problemsetting.packages.importing.kattis_includes import Includes
+from problemsetting.packages.importing.kattis_programs import KattisProgram, programs_in
+from problemsetting.packages.importing.kattis_yaml import YamlTable, read_yaml
 from problemsetting.packages.importing.programs import ProgramImporter, main_of, unsupported
 from problemsetting.toolchain.roles import Suffix, suffix_of
 
@@ -34,11 +36,14 @@ class SubmissionImporter:
         self._draft, self._archive, self._importer = draft, draft.archive, importer
         self._has_own_grader = has_own_grader
         self._expectations = read_yaml(self._archive, "submissions/submissions.yaml")
+        rows = (self._expectations.table(str(pattern)) for pattern in self._expectations.values)
+        self._includes = Includes(draft, [entry for row in rows if (entry := row.text("entrypoint"))])
 
     def import_all(self) -> None:
         draft, paths = self._draft, (name.split("/") for name in self._archive.below("submissions"))
         folders = dict.fromkeys(parts[1] for parts in paths if len(parts) > 2)
-        programs = (each for folder in folders for each in programs_in(self._archive, f"submissions/{folder}"))
+        programs = [each for folder in folders for each in programs_in(self._archive, f"submissions/{folder}")]
+        self._includes.import_graders(self._importer, {name for each in programs for name in each.files})
         accepted = [name for name in map(self._import_one, programs) if name and suffix_of(name) is Suffix.AC]
         if accepted:
             draft.settings["main"] = min(
@@ -48,21 +53,36 @@ class SubmissionImporter:
             draft.comments += _USE_PYPY
 
     def _import_one(self, program: KattisProgram) -> str | None:
-        main = main_of(program.files)
+        main = self._main_of(program)
         if foreign := unsupported(program.files, main):
             self._draft.leave(f"this solution is in {foreign}", program.path)
             return None
         assert main
-        expectation, language = self._expectation(program, program.files[main]), language_of(main, BUILT_IN)
-        own_folder = f"include/{'python3' if language == 'python' else language}"
-        included = sources_in(self._archive, own_folder) or sources_in(self._archive, "include/default")
-        files = {**program.files, **included}
-        if language in ("c", "cpp"):
-            main = main_of(files) or main
-        elif any(stem_of(name).lower() == "main" for name in included):
-            self._draft.leave("include/ starts this solution through a main file of its own", program.path)
+        files, language = program.files, language_of(main, BUILT_IN) or ""
+        expectation = self._expectation(program, files[main])
+        if not self._includes.are_graders:
+            files = {**files, **self._includes.files(language)}
+        elif language not in self._draft.graders:
+            self._draft.leave(f"the problem has graders, but none in {language}", program.path)
             return None
         return self._importer.solution(files, main, program.stem, *expectation, link_all=True)
+
+    def _main_of(self, program: KattisProgram) -> str | None:
+        if self._includes.python_file in program.files:
+            return self._includes.python_file
+        for row in reversed(self._rows_of(program)):
+            for name in program.files:
+                if row.text("entrypoint") in (name, posixpath.splitext(name)[0]):
+                    return name
+        return main_of(program.files)
+
+    def _rows_of(self, program: KattisProgram) -> list[YamlTable]:
+        """What submissions.yaml says of a submission, in its order."""
+        relative, rows = program.path.removeprefix("submissions/"), []
+        for pattern in map(str, self._expectations.values):
+            if any(fnmatchcase(f"{relative}/", f"{each.rstrip('/')}/*") for each in _alternatives(pattern)):
+                rows.append(self._expectations.table(pattern))
+        return rows
 
     def _expectation(self, program: KattisProgram, source: bytes) -> tuple[Suffix | None, list[str]]:
         """What a submission is expected to get: its suffix, and the other verdicts that meet it."""
@@ -78,13 +98,11 @@ class SubmissionImporter:
             required = permitted
         elif suffix is Suffix.RE:
             required = ["RTE"]
-        for pattern in map(str, self._expectations.values):
-            if any(fnmatchcase(f"{relative}/", f"{each.rstrip('/')}/*") for each in _alternatives(pattern)):
-                row = self._expectations.table(pattern)
-                required, permitted = row.words("required") or required, row.words("permitted") or permitted
-                finer = any(re.match(r"score$|message$|sample|secret", str(key)) for key in row.values)
-                if finer and not self._draft.from_bon:
-                    self._draft.leave("bon holds a solution to a verdict, not a score, a message or a group", row.file)
+        for row in self._rows_of(program):
+            required, permitted = row.words("required") or required, row.words("permitted") or permitted
+            finer = any(re.match(r"score$|message$|sample|secret", str(key)) for key in row.values)
+            if finer and not self._draft.from_bon:
+                self._draft.leave("bon holds a solution to a verdict, not a score, a message or a group", row.file)
         verdicts = [verdict for word in required for verdict in _VERDICTS.get(word, ())]
         if verdicts and "AC" not in verdicts:
             return Suffix(verdicts[0].lower()), verdicts[1:]

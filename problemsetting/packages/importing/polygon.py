@@ -8,17 +8,19 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from problemsetting.diagnostics import count
+from problemsetting.diagnostics import Diagnostic, count, some
 from problemsetting.model.descriptor import SEED_PLACEHOLDER
+from problemsetting.model.languages import BUILT_IN, language_of
 from problemsetting.model.names import SAMPLE_SET
 from problemsetting.packages.importing.draft import ImportDraft
+from problemsetting.packages.importing.graders import import_grader, sources_of
+from problemsetting.packages.importing.polygon_own_tests import MANIFEST, PolygonOwnTests, path_of_test
 from problemsetting.packages.importing.polygon_quirks import unrepeatable_call, with_implied_headers
-from problemsetting.packages.importing.programs import Files, ProgramImporter, is_source, unsupported
+from problemsetting.packages.importing.programs import Files, ProgramImporter, is_source, main_of, unsupported
 from problemsetting.packages.polygon_names import SECTIONS, TAGS
 from problemsetting.toolchain.references import code_only
 from problemsetting.toolchain.roles import Suffix
 
-_MANIFEST = "problem.xml"
 _EXPECTATIONS: dict[str, tuple[Suffix, tuple[str, ...]]] = {
     **{tag: (suffix, ()) for suffix, tag in TAGS.items()},
     "main": (Suffix.AC, ()),
@@ -41,14 +43,16 @@ class PolygonReader:
     def __init__(self, draft: ImportDraft) -> None:
         self._draft, self._archive, self._importer = draft, draft.archive, ProgramImporter(draft)
         try:
-            self._root = ElementTree.fromstring(self._archive.text(self._archive.require(_MANIFEST, _MANIFEST)))
+            self._root = ElementTree.fromstring(self._archive.text(self._archive.require(MANIFEST, MANIFEST)))
         except ElementTree.ParseError as error:
             raise self._archive.fault(
-                f"this is not XML: {str(error).partition(':')[0]}", _MANIFEST, error.position[0]
+                f"this is not XML: {str(error).partition(':')[0]}", MANIFEST, error.position[0]
             ) from None
         listed = (self._path(file) for file in self._root.findall("files/resources/file"))
         found = (self._archive.find(path) for path in listed if is_source(path))
         self._resources = {posixpath.basename(name): self._archive.read(name) for name in found if name}
+        self._own_tests = PolygonOwnTests(draft)
+        self._graders_files: set[str] = set()
         self._generators: dict[str, str | None] = {}
         draft.name = self._root.get("short-name") or draft.name
         draft.from_bon = self._root.find("properties/property[@name='exported-by'][@value='bon']") is not None
@@ -57,7 +61,7 @@ class PolygonReader:
         draft, root = self._draft, self._root
         testsets = sorted(root.findall("judging/testset"), key=lambda each: each.get("name") != "tests")
         if not testsets:
-            raise self._archive.fault("there is no <testset>", _MANIFEST)
+            raise self._archive.fault("there is no <testset>", MANIFEST)
         self._statement()
         draft.settings["time_limit"] = self._number(testsets[0].findtext("time-limit"), "time-limit") / 1000
         draft.settings["memory_limit"] = max(
@@ -65,33 +69,79 @@ class PolygonReader:
         )
         groups = self._tests(testsets[0])
         for other in testsets[1:]:
-            draft.leave(f"the testset {other.get('name')} is left out", _MANIFEST)
-        for judging in root.findall("judging"):
-            if files := " and ".join(filter(None, (judging.get("input-file"), judging.get("output-file")))):
-                draft.leave(
-                    f"solutions use {files}, and bon gives them stdin and stdout",
-                    _MANIFEST,
-                    "Remove their freopen calls.",
-                )
-            if judging.get("run-count", "1") != "1":
-                draft.leave("bon runs a solution once on a test, and this problem runs it twice", _MANIFEST)
+            draft.leave(f"the testset {other.get('name')} is left out", MANIFEST)
+        self._runs_and_files(root.findall("judging")[0])
+        self._graders()
+        self._attachments()
         self._judges()
         self._validators(groups)
         self._solutions()
         self._other_executables()
-        self._archive.pass_over(
-            r"^(scripts|statement-sections|statements/\.html|files/tests)/|\.(desc|jar|sty|ftl|bat|sh)$"
-        )
+        self._archive.pass_over(r"^(scripts|statement-sections|statements/\.html)/|\.(desc|jar|sty|ftl|bat|sh)$")
         self._archive.pass_over(r"^(check\.\w+|tags|files/(problem|tutorial)\.tex)$|/example\.\d+(\.a)?$")
+
+    def _runs_and_files(self, judging: Element) -> None:
+        settings, interactor = self._draft.settings, self._root.find("assets/interactor")
+        # Packages from before run-count have only a tag, and their interactor takes part in both runs.
+        is_tagged = "run-count" not in judging.attrib and self._root.find("tags/tag[@value='run-twice']") is not None
+        runs = 2 if is_tagged else int(self._number(judging.get("run-count", "1"), "run-count"))
+        if runs > 1:
+            if interactor is None:
+                raise self._archive.fault("it runs a solution twice, with no interactor to join the runs", MANIFEST)
+            settings["runs"] = runs
+            listed = {(each.text or "").strip() for each in interactor.findall("runs/run")}
+            if listed and not listed >= {str(number) for number in range(1, runs)}:
+                raise self._archive.fault("bon needs the interactor in every run but the last", MANIFEST)
+            if is_tagged or str(runs) in listed:
+                settings["last_run_interactive"] = True
+        for side, stream in (("input", "stdin"), ("output", "stdout")):
+            name = judging.get(f"{side}-file", "")
+            if name in ("", stream):
+                continue
+            if interactor is None:
+                settings[f"{side}_file"] = name
+            else:
+                self._draft.leave(f"solutions use {name}, and beside an interactor bon gives them {stream}", MANIFEST)
+
+    def _graders(self) -> None:
+        """Import the resources that are compiled with each solution. Headers alone are only a library."""
+        marked = self._root.findall("files/resources/file/assets/asset[@name='solution']/../..")
+        paths = {posixpath.basename(path): path for path in map(self._path, marked)}
+        for path in paths.values():
+            self._archive.require(path, "this file of a grader")
+        files = {name: self._resources[name] for name in paths if name in self._resources}
+        headers = {name: text for name, text in files.items() if not language_of(name, BUILT_IN)}
+        languages = [name for name in BUILT_IN if sources_of(files, name)]
+        for language in languages:
+            sources = {name: files[name] for name in sources_of(files, language)}
+            main = next((name for name in sources if name.lower().startswith("grader.")), main_of(sources))
+            assert main
+            import_grader(self._draft, self._importer, {**headers, **sources}, main, paths[main])
+        if languages:
+            self._graders_files = set(files)
+
+    def _attachments(self) -> None:
+        draft, names = self._draft, []
+        for element in self._root.findall("files/attachments/file"):
+            path = self._archive.find(self._path(element))
+            if path is None:
+                draft.leave("this attachment is missing", self._path(element))
+                continue
+            names.append(path.removeprefix("files/").removeprefix("attachments/"))
+            draft.write(f"attachments/{names[-1]}", self._archive.raw_chunks(path))
+        if names and not draft.from_bon:
+            message = f"contestants will get {count(len(names), 'attachment')}: {some(names)}"
+            advice = "On Polygon these may have been for the jury alone. Delete any such file from attachments/."
+            draft.diagnostics.append(Diagnostic("note", "not-imported", message, help=advice))
 
     def _path(self, element: Element | None) -> str:
         if element is None or not element.get("path"):
-            raise self._archive.fault("a program or a file has no path", _MANIFEST)
+            raise self._archive.fault("a program or a file has no path", MANIFEST)
         return element.attrib["path"]
 
     def _number(self, text: str | None, name: str) -> float:
         if not re.fullmatch(r"\s*[0-9]{1,18}(\.[0-9]*)?\s*", text or ""):
-            raise self._archive.fault(f"{name} must be a number, not {text!r}", _MANIFEST)
+            raise self._archive.fault(f"{name} must be a number, not {text!r}", MANIFEST)
         return float(text or "")
 
     def _program(self, element: Element) -> tuple[Files, str, str]:
@@ -136,17 +186,13 @@ class PolygonReader:
                     row["points"] = self._number(element.get("points", "0"), "points")
                 needed = {each.get("group") for each in element.findall("dependencies/dependency")}
                 for missing in sorted(map(str, needed - set(groups.values()))):
-                    draft.leave(f"group {group} depends on group {missing}, which has no tests", _MANIFEST)
+                    draft.leave(f"group {group} depends on group {missing}, which has no tests", MANIFEST)
                 if needs := [other for other in groups if groups[other] in needed - {group}]:
                     row["needs"] = needs
         return groups
 
     def _add_test(self, testset: Element, number: int, test: Element, set_name: str) -> None:
-        paths = []
-        for tag in ("input-path-pattern", "answer-path-pattern"):
-            if not re.fullmatch(r"[^%]*%(0?[0-9])?d[^%]*", pattern := (testset.findtext(tag) or "").strip()):
-                raise self._archive.fault(f"{tag} must hold one number, as tests/%02d does", _MANIFEST)
-            paths.append(pattern % number)
+        paths = [path_of_test(self._archive, testset, kind, number) for kind in ("input", "answer")]
         given, answer = map(self._archive.find, paths)
         note, command = test.get("description", ""), test.get("cmd", "") if test.get("method") == "generated" else ""
         call = None if test.get("from-file") else self._call(command, has_file=bool(given))
@@ -163,7 +209,7 @@ class PolygonReader:
         text = (self._draft.folder / "generators" / name).read_bytes()
         if has_file and (found := unrepeatable_call(text)) and not self._draft.from_bon:
             cause = f"{name} uses {found}, so it would not make the same tests here"
-            self._draft.leave(f"{cause}; they are kept as hand-made ones", _MANIFEST)
+            self._draft.leave(f"{cause}; they are kept as hand-made ones", MANIFEST)
             return None
         call = {"generator": name}
         if words[1:]:
@@ -194,12 +240,14 @@ class PolygonReader:
 
     def _judges(self) -> None:
         draft, interactor = self._draft, self._root.find("assets/interactor")
+        settings = draft.settings
         if interactor is not None:
             files, main, path = self._program(interactor)
             self._importer.judge(files, main, "interactor", path)
         if (checker := self._root.find("assets/checker")) is not None:
             standard = re.fullmatch(r"std::(\w+)\.cpp", checker.get("name", ""))
-            if standard and standard[1] in _STANDARD_CHECKERS and interactor is None:
+            has_plain_run = interactor is None or ("runs" in settings and "last_run_interactive" not in settings)
+            if standard and standard[1] in _STANDARD_CHECKERS and has_plain_run:
                 draft.settings |= _STANDARD_CHECKERS[standard[1]]
                 self._archive.unread -= {each.get("path") for each in checker.findall("source")}
             else:
@@ -208,19 +256,19 @@ class PolygonReader:
                 if re.search(rb"\bquitp\s*\(", code_only(files[main])) and "full_score" not in draft.settings:
                     advice = "Set full_score, in problem.toml or for each set, to what a perfect output gets."
                     draft.leave("the checker gives points, and the package does not say out of how many", path, advice)
+            self._own_tests.of_checker(checker)
 
     def _validators(self, groups: dict[str, str]) -> None:
         for element in self._root.findall("assets/validators/validator") + self._root.findall("assets/validator"):
             files, main, path = self._program(element)
             if language := unsupported(files, main):
                 self._draft.leave(f"this validator is in {language}", path)
-            elif (name := self._importer.validator(files, main)) and re.search(
-                rb"\.\s*(group|testset)\s*\(", files[main]
-            ):
+                continue
+            name = self._importer.validator(files, main)
+            if name and re.search(rb"\.\s*(group|testset)\s*\(", files[main]):
                 renamed = {each: shlex.join(["--group", group]) for each, group in groups.items() if each != group}
                 self._draft.take_validator_args(name, renamed)
-            if tests := len(element.findall("testset/tests/test")):
-                self._draft.leave(f"bon has no place for the validator's own {count(tests, 'test')}", path)
+            self._own_tests.of_validator(element, groups)
 
     def _solutions(self) -> None:
         for element in self._root.findall("assets/solutions/solution"):
@@ -229,6 +277,11 @@ class PolygonReader:
             if language := unsupported(files, main):
                 self._draft.leave(f"this solution is in {language}", path)
                 continue
+            language = language_of(main, BUILT_IN) or ""
+            if self._graders_files and language not in self._draft.graders:
+                self._draft.leave(f"the problem has graders, but none in {language}", path)
+                continue
+            files = {name: text for name, text in files.items() if name == main or name not in self._graders_files}
             name = self._importer.solution(files, main, posixpath.splitext(main)[0], suffix, gets)
             if element.get("tag") == "main":
                 self._draft.settings["main"] = name

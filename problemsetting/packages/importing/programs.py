@@ -4,6 +4,7 @@ import posixpath
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from problemsetting.model.languages import BUILT_IN, Language, language_of
@@ -14,6 +15,7 @@ from problemsetting.packages.one_file import one_file
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.resources import TESTLIB
 from problemsetting.text import read_clean
+from problemsetting.toolchain.graders import GRADER
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
 from problemsetting.toolchain.references import has_entry_point
 from problemsetting.toolchain.roles import Suffix, suffix_of
@@ -133,6 +135,8 @@ class ProgramImporter:
         units = []
         if link_all and language in ("c", "cpp"):
             units = [name for name in files if language_of(name, BUILT_IN) == language]
+        elif link_all and language == "java" and stem == GRADER:
+            program = _with_all_classes(program, files)
         unlinked = [
             name
             for name in units
@@ -150,9 +154,12 @@ class ProgramImporter:
         parts = {
             path: text for path, text in parts.items() if path.name != "testlib.h" or text != read_clean(TESTLIB, "")
         }
-        if unlinked or not all(self._fits(program, path, text, folder) for path, text in parts.items()):
+        is_joined = bool(unlinked) or (language == "java" and stem == GRADER and len(program.units) > 1)
+        if is_joined or not all(self._fits(program, path, text, folder) for path, text in parts.items()):
             others = self._draft.folder / folder / "testlib.h"
-            text = one_file(program, name.rpartition(".")[0], read_clean(others if others.exists() else TESTLIB, ""))[1]
+            testlib = read_clean(others if others.exists() else TESTLIB, "")
+            is_called = stem == GRADER or language in self._draft.graders
+            text = one_file(program, name.rpartition(".")[0], testlib, keep_classes=is_called)[1]
             self._draft.write(f"{folder}/{name}", [text])
             return name
         self._draft.write(f"{folder}/{name}", [program.source])
@@ -167,7 +174,9 @@ class ProgramImporter:
         target = self._draft.folder / folder / part.relative_to(program.path.parent)
         language = language_of(part.name, BUILT_IN)
         if language and (
-            suffix_of(part.name) or has_entry_point(text, language) or part.stem.lower() in ("checker", "interactor")
+            suffix_of(part.name)
+            or has_entry_point(text, language)
+            or part.stem.lower() in ("checker", "interactor", GRADER)
         ):
             return False
         return not target.exists() or (target.is_file() and target.read_bytes() == text)
@@ -176,6 +185,14 @@ class ProgramImporter:
         names = self._names.setdefault(folder + ending, UniqueNames())
         name = names.like(stem) + ending
         return self._unique(folder, stem, ending) if (self._draft.folder / folder / name).exists() else name
+
+
+def _with_all_classes(program: Program, files: Files) -> Program:
+    """A Java grader with the classes beside it that only solutions use."""
+    others = {
+        name: text for name, text in files.items() if name.endswith(".java") and text not in program.files.values()
+    }
+    return replace(program, files={**program.files, **others}, units=(*program.units, *others))
 
 
 def _load(stage: Path, main: str) -> Program:
