@@ -39,7 +39,7 @@ XML = """<?xml version="1.0" encoding="utf-8" standalone="no"?>
 <assets><checker name="std::rcmp6.cpp" type="testlib"><source path="files/check.cpp" type="cpp.g++17"/></checker>
 <solutions><solution tag="main"><source path="solutions/sum.py" type="python.3"/></solution>
 <solution tag="wrong-answer"><source path="solutions/small.py" type="python.3"/></solution>
-<solution tag="accepted"><source path="solutions/sum.dpr" type="pas.dpr"/></solution></solutions></assets>
+<solution tag="accepted"><source path="solutions/sum.rb" type="ruby.3"/></solution></solutions></assets>
 </problem>
 """
 POLYGON = {
@@ -51,7 +51,7 @@ POLYGON = {
     "files/gen.py": "import sys\nprint(*sys.argv[1:])\n",
     "solutions/sum.py": CORRECT,
     "solutions/small.py": WRONG_ABOVE_9,
-    "solutions/sum.dpr": "begin end.\n",
+    "solutions/sum.rb": "puts 3\n",
 }
 
 
@@ -65,7 +65,7 @@ def settings(space):
 
 
 def test_polygon(empty):
-    assert "sum.dpr" in import_files(empty, POLYGON).diagnostic("not-imported")["file"]
+    assert "sum.rb" in import_files(empty, POLYGON).diagnostic("not-imported")["file"]
     result = empty.bon("--strict")
     assert result.problem["tests"] == ["sample/1", "1/1", "2-3/1"]
     assert {name: row["score"] for name, row in result.problem["solutions"].items()} == {
@@ -196,9 +196,7 @@ def test_kattis_programs(empty):
     assert result.problem["solutions"]["either-wa.py"]["as_expected"]
 
 
-@pytest.mark.parametrize(
-    "files", [{"v.hs": "main = return ()"}, {"v/run": "./v; exit $((85 - $?))", "v/v.c": KATTIS_CHECKER}]
-)
+@pytest.mark.parametrize("files", [{"v.rb": "exit 42"}, {"v/run": "./v; exit $((85 - $?))", "v/v.c": KATTIS_CHECKER}])
 def test_a_judge_that_cannot_be_imported_gives_no_verdicts(empty, files):
     files = {f"output_validators/{name}": text for name, text in files.items()}
     assert "not-imported" in import_files(empty, KATTIS | files | {"problem.yaml": "validation: custom"}).codes

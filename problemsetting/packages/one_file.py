@@ -13,6 +13,7 @@ from problemsetting.toolchain.program import HEADER_ENDINGS, Program
 from problemsetting.toolchain.references import java_main_class, java_public_class, replace_in_code
 
 _MAX_BYTES = 16 << 20
+_JOINED_LANGUAGES = ("c", "cpp", "python", "java", "rust")
 _INCLUDE = rb'^[ \t]*#[ \t]*include[ \t]*(?P<opening>["<])(?P<name>[^">\n]+)[">]'
 _PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 # These must stay at the top of a Python file.
@@ -29,6 +30,10 @@ class GraderFiles(NamedTuple):
 
 def template(name: str) -> bytes:
     return (TEMPLATES / "export" / name).read_bytes()
+
+
+def can_be_one_file(program: Program) -> bool:
+    return program.language_name in _JOINED_LANGUAGES or (len(program.files) == 1 and not program.outside)
 
 
 def one_file(
@@ -49,6 +54,10 @@ def one_file(
             return f"{name}.java", _java(program, None if keep_classes else name.encode())
         case "rust":
             return f"{stem}.rs", _rust(program, program.main, posixpath.dirname(program.main))
+        case "kotlin":  # a judge works out the main class from the file's name
+            return re.sub(r"\W|^(?=\d)", "_", stem) + ".kt", program.source
+        case "pascal" | "javascript":  # judges know only the usual ending
+            return stem + program.language.extensions[0], program.source
     return stem + program.path.suffix.lower(), program.source
 
 
@@ -79,7 +88,9 @@ def with_modules(python: bytes, modules: Mapping[str, bytes]) -> bytes:
 def _python_modules(program: Program) -> dict[str, bytes]:
     roots = sorted([posixpath.dirname(program.main) or ".", *program.import_folders], key=len, reverse=True)
     modules = {}
-    for name in program.units[1:]:
+    for name in program.files:
+        if name == program.main or not name.endswith(".py"):
+            continue
         path = PurePosixPath(name)
         root = next((root for root in roots if path.is_relative_to(root)), ".")
         modules[".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")] = program.files[name]

@@ -1,7 +1,21 @@
-"""What Polygon calls the kinds of solution and the sections of a statement."""
+"""What Polygon calls the languages, the kinds of solution and the sections of a statement."""
 
 from problemsetting.toolchain.roles import Suffix
 
+SOURCE_TYPES = {
+    "cpp": "cpp.gcc14-64-msys2-g++23",
+    "c": "c.gcc",
+    "python": "python.3",
+    "java": "java21",
+    "rust": "rust",
+    "kotlin": "kotlin19",
+    "go": "go",
+    "csharp": "csharp.mono",
+    "haskell": "haskell.ghc",
+    "pascal": "pas.fpc",
+    "javascript": "v8.nodejs",
+}
+PYPY_TYPE = "python.pypy3-64"
 TAGS = {
     Suffix.AC: "accepted",
     Suffix.WA: "wrong-answer",

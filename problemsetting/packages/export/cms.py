@@ -7,8 +7,11 @@ from problemsetting.packages.export.contents import Contents, as_yaml, under
 from problemsetting.packages.export.graders import cms_graders
 from problemsetting.packages.export.own_tests import leave_out_own_tests
 from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.export.solutions import as_file_or_folder, leave_out_solution, obstacle
 from problemsetting.packages.export.statement import ExportStatement
 from problemsetting.packages.unique_names import UniqueNames
+
+_LACKING_LANGUAGES = ("kotlin", "go", "javascript")
 
 
 async def cms_package(problem: ExportProblem) -> Contents:
@@ -58,8 +61,12 @@ async def cms_package(problem: ExportProblem) -> Contents:
         files |= under("gen/checks", validator.source.files())
     names = UniqueNames("grader", "stub")  # CMS would compile a file of such a name into each submission
     for solution in problem.roles.solutions:
-        source = await problem.solution_source(solution, names)
-        files[f"sol/{source.name}"] = source.text
+        if solution.program.language_name in _LACKING_LANGUAGES:
+            leave_out_solution(problem, solution, "the language")
+        elif what := obstacle(solution.program, takes_folders=True):
+            leave_out_solution(problem, solution, what)
+        else:
+            files |= under("sol", (await as_file_or_folder(problem, solution, names)).files)
     return files | under("check", await (manager_files if problem.roles.interactor else checker_files)(problem))
 
 

@@ -10,6 +10,7 @@ from problemsetting.packages.export.contents import Contents, Runnable
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
 from problemsetting.packages.one_file import template
+from problemsetting.toolchain.references import is_javascript_module
 
 # How to build each language, and how to run it.
 _COMMANDS = {
@@ -18,6 +19,12 @@ _COMMANDS = {
     "python": (":", 'PYTHONHASHSEED=0 PYTHONUTF8=1 python3 "$here/{0}.py"'),
     "java": ("javac -encoding UTF-8 {0}.java", 'java -XX:+UseSerialGC -Xss512m -cp "$here" {0}'),
     "rust": ("rustc -O --edition=2021 --crate-name=main -o {0} {0}.rs", '"$here/{0}"'),
+    "kotlin": ("kotlinc -nowarn -include-runtime -d {0}.jar {0}.kt", 'java -Xss512m -jar "$here/{0}.jar"'),
+    "go": ('GOCACHE="$PWD/.go" go build -o {0} {0}.go && rm -rf .go || gccgo -O2 -o {0} {0}.go', '"$here/{0}"'),
+    "csharp": ("mcs -optimize+ -r:System.Numerics -out:{0}.exe {0}.cs", 'mono "$here/{0}.exe"'),
+    "haskell": ("ghc -v0 -O2 -o {0} {0}.hs", '"$here/{0}"'),
+    "pascal": ("fpc -l- -v0 -O2 -Sgic -o{0} {0}.pas", '"$here/{0}"'),
+    "javascript": (":", 'node "$here/{0}.js"'),
 }
 
 
@@ -88,7 +95,9 @@ def _folder(
     build, functions = "#!/bin/sh\nset -e\n", ""
     for role, source in programs.items():
         if source.language not in _COMMANDS:
-            raise problem.refusal(f"how to build {source.name}", "Write it in C, C++, Python, Java or Rust.")
+            raise problem.refusal(f"how to build {source.name}", "Write it in one of bon's built-in languages.")
+        if source.language == "javascript" and is_javascript_module(source.text):
+            raise problem.refusal(f"the `import` and `export` statements of {source.name}", "Use `require`.")
         to_build, to_run = (each.format(source.name.rpartition(".")[0]) for each in _COMMANDS[source.language])
         build, functions = f"{build}{to_build}\n", f'{functions}{role}() {{ {to_run} "$@"; }}\n'
         files |= source.files()

@@ -3,8 +3,9 @@
 from typing import Any
 
 from problemsetting.judging.verdicts import Verdict
-from problemsetting.packages.export.contents import Contents
+from problemsetting.packages.export.contents import Contents, under
 from problemsetting.packages.export.problem import ExportProblem
+from problemsetting.packages.export.solutions import as_file_or_folder, leave_out_solution, obstacle
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.toolchain.roles import Solution, Suffix
 
@@ -17,10 +18,15 @@ async def submissions(problem: ExportProblem, *, legacy: bool) -> tuple[Contents
     # A file of include/ would overwrite a submission of the same name.
     names = UniqueNames("grader", "main") if problem.roles.graders else UniqueNames()
     for solution in problem.roles.solutions:
-        source = await problem.solution_source(solution, names)
+        if what := obstacle(solution.program, takes_folders=True):
+            leave_out_solution(problem, solution, what, needs_main=True)
+            continue
+        source = await as_file_or_folder(problem, solution, names)
         folder = _legacy_folder(problem, solution) if legacy else _folder(problem, solution)
-        files[f"{folder}/{source.name}"] = source.text
+        files |= under(folder, source.files)
         row: dict[str, Any] = {}
+        if source.entry_point and solution.program.traits.is_python:
+            row["entrypoint"] = source.entry_point
         if folder == "accepted" and problem.roles.suffix(solution) is not Suffix.AC:
             row["use_for_time_limit"] = False
         if folder != "accepted" and (score := problem.built.solutions[solution.name].score) is not None:

@@ -1,6 +1,7 @@
 """Write a full Polygon package."""
 
 import json
+import os
 import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -13,15 +14,16 @@ from problemsetting.packages.export.own_tests import checker_cases, validator_ca
 from problemsetting.packages.export.polygon_own_tests import add_checker_tests, add_validator_tests
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.programs import SingleFileProgram
+from problemsetting.packages.export.solutions import leave_out_solution, obstacle
 from problemsetting.packages.export.statement import ExportStatement, escape_tex
-from problemsetting.packages.polygon_names import SECTIONS, TAGS
+from problemsetting.packages.one_file import can_be_one_file
+from problemsetting.packages.polygon_names import PYPY_TYPE, SECTIONS, SOURCE_TYPES, TAGS
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.text import read_clean, to_bytes
 from problemsetting.toolchain.program import Program
 from problemsetting.toolchain.references import code_only
 from problemsetting.toolchain.roles import Solution, Suffix
 
-_TYPES = {"cpp": "cpp.gcc14-64-msys2-g++23", "c": "c.gcc", "python": "python.3", "java": "java21", "rust": "rust"}
 # The solutions that a grader's files go with.
 _FOR_TYPES = {"cpp": "cpp.*", "c": "c.*", "python": "python.*", "java": "java8;java11;java17;java21"}
 _STANDARD_CHECKERS = {"tokens": "std::wcmp.cpp"}
@@ -36,6 +38,12 @@ def _add(parent: Element, name: str, text: object = None, /, **attributes: objec
     element = ElementTree.SubElement(parent, name, given)
     element.text = None if text is None else str(text)
     return element
+
+
+def _may_read_stdin(generator: Program) -> bool:
+    if generator.language_name not in ("c", "cpp", "python", "java", "rust"):
+        return True  # the pattern knows only these
+    return any(_READS_STDIN.search(code_only(each)) for each in generator.own_sources())
 
 
 async def polygon_package(problem: ExportProblem) -> Contents:
@@ -100,7 +108,7 @@ class _PolygonWriter:
                 if name in resources:  # a header of both C and C++
                     resources[name].attrib["for-types"] += f";{_FOR_TYPES[language]}"
                     continue
-                resources[name] = self._resource(name, content, _TYPES[language] if name == source else "h.g++")
+                resources[name] = self._resource(name, content, SOURCE_TYPES[language] if name == source else "h.g++")
                 resources[name].set("for-types", _FOR_TYPES[language])
                 _add(_add(resources[name], "stages"), "stage", name="compile")
                 _add(_add(resources[name], "assets"), "asset", name="solution")
@@ -112,11 +120,11 @@ class _PolygonWriter:
             for path in attachments:
                 _add(listing, "file", path=path)
 
-    def _source(self, parent: Element, source: SingleFileProgram, folder: str = "files") -> None:
-        if source.language not in _TYPES:
+    def _source(self, parent: Element, source: SingleFileProgram, folder: str = "files") -> Element:
+        if source.language not in SOURCE_TYPES:
             raise self._problem.refusal(f"the language of {source.name}")
         self._files[f"{folder}/{source.name}"] = source.text
-        _add(parent, "source", path=f"{folder}/{source.name}", type=_TYPES[source.language])
+        return _add(parent, "source", path=f"{folder}/{source.name}", type=SOURCE_TYPES[source.language])
 
     def _executable(self, source: SingleFileProgram, role: Element | None = None) -> None:
         self._source(_add(self._executables, "executable"), source)
@@ -127,14 +135,17 @@ class _PolygonWriter:
         problem = self._problem
         for name, generator in problem.generators.items():
             stem = self._names.like(generator.path.stem)
-            if not isinstance(generator, Program) or generator.language_name not in _TYPES:
+            if isinstance(generator, Program) and not can_be_one_file(generator):
+                problem.leave_out(f"the several files of {generator.name}", "The tests themselves are there.")
+                continue
+            if not isinstance(generator, Program) or generator.language_name not in SOURCE_TYPES:
                 self._resource(stem + generator.path.suffix.lower(), read_clean(generator.path, generator.label))
                 continue
             source = await problem.source(generator, stem, self._testlib)
             self._executable(source)
             # Polygon gives a generator its arguments and nothing else.
             data = problem.data_of(generator)
-            if not data and not any(_READS_STDIN.search(code_only(each)) for each in generator.own_sources()):
+            if not data and not _may_read_stdin(generator):
                 self._generators[name] = source.name.rpartition(".")[0]
 
     def _command(self, test: Test) -> str | None:
@@ -212,11 +223,15 @@ class _PolygonWriter:
             self._files |= add_validator_tests(element, number, validator.adapter_info.name, cases)
         solutions, names = _add(assets, "solutions"), UniqueNames("grader")
         for solution in problem.roles.solutions:
-            if solution.program.language_name not in _TYPES:
-                problem.leave_out(f"the language of {solution.name}", file=solution.program.label)
+            program = solution.program
+            what = obstacle(program, takes_folders=False) if program.language_name in SOURCE_TYPES else "the language"
+            if what:
+                leave_out_solution(problem, solution, what, needs_main=True)
                 continue
             source = await problem.solution_source(solution, names)
-            self._source(_add(solutions, "solution", tag=self._tag(solution)), source, "solutions")
+            element = self._source(_add(solutions, "solution", tag=self._tag(solution)), source, "solutions")
+            if program.traits.is_python and "pypy" in os.path.basename(program.language.compiler):
+                element.set("type", PYPY_TYPE)
 
     def _tag(self, solution: Solution) -> str:
         """The tag that says what a solution should get. To Polygon a tag also rules out every other way to fail."""

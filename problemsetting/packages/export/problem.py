@@ -20,7 +20,7 @@ from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.export.comparer import comparer
 from problemsetting.packages.export.format_validators import checktestdata_validator, jen_validator
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
-from problemsetting.packages.one_file import grader_files, one_file
+from problemsetting.packages.one_file import can_be_one_file, grader_files, one_file
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.results import BuiltProblem
@@ -116,6 +116,9 @@ class ExportProblem:
 
         `testlib` is the header that the package has for it.
         """
+        if not can_be_one_file(program):
+            what = f"the several files of {program.name}"
+            raise self.refusal(what, "Put all of it in one file.", program.label)
         name, text = one_file(program, stem, testlib)
         source = SingleFileProgram(name, text, program.language_name, testlib if program.testlib == testlib else None)
         if len(program.own_sources()) > 1 or program.outside:
@@ -124,7 +127,7 @@ class ExportProblem:
 
     async def solution_source(self, solution: Solution, names: UniqueNames) -> SingleFileProgram:
         """Like `source`, for a solution, which may be whole only together with its grader."""
-        program, stem = solution.program, names.like(solution.program.path.stem)
+        program, stem = solution.program, names.like(solution.program.stem)
         grader = self.roles.graders.get(program.language_name)
         if grader is None:
             return await self.source(program, stem)
@@ -216,6 +219,9 @@ class ExportProblem:
             stem = names.like(generator.path.stem)
             if isinstance(generator, FormatSource):
                 files[f"{stem}.toml"] = read_text(generator.path, generator.label).encode("utf-8", "surrogateescape")
+                continue
+            if not can_be_one_file(generator):
+                self.leave_out(f"the several files of {generator.name}", "The tests themselves are there.")
                 continue
             source = await self.source(generator, stem, files.get("testlib.h", generator.testlib))
             files |= source.files()

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shutil
 from fnmatch import fnmatchcase
 
 from problemsetting.model.languages import BUILT_IN, language_of
@@ -9,8 +10,9 @@ from problemsetting.packages.importing.draft import ImportDraft
 from problemsetting.packages.importing.kattis_includes import Includes
 from problemsetting.packages.importing.kattis_programs import KattisProgram, programs_in
 from problemsetting.packages.importing.kattis_yaml import YamlTable, read_yaml
-from problemsetting.packages.importing.programs import ProgramImporter, main_of, unsupported
+from problemsetting.packages.importing.programs import ProgramImporter, main_of, under_pypy, unsupported
 from problemsetting.toolchain.roles import Suffix, suffix_of
+from problemsetting.toolchain.tools import is_at_hand
 
 _FOLDERS = {
     "accepted": Suffix.AC,
@@ -28,13 +30,18 @@ _DOMJUDGE = {
     **dict.fromkeys(("TIMELIMIT", "TIME_LIMIT_EXCEEDED"), "TLE"),
     **dict.fromkeys(("RUN-ERROR", "RUN_TIME_ERROR", "OUTPUT-LIMIT"), "RTE"),
 }
-_USE_PYPY = ("Kattis runs Python under PyPy. For times like its own:", "[languages.python]", 'compiler = "pypy3"')
+_USE_PYPY = (
+    "Kattis runs Python under PyPy. For times like its own, install pypy3 and add:",
+    "[languages.python]",
+    'compiler = "pypy3"',
+)
 
 
 class SubmissionImporter:
     def __init__(self, draft: ImportDraft, importer: ProgramImporter, *, has_own_grader: bool) -> None:
         self._draft, self._archive, self._importer = draft, draft.archive, importer
         self._has_own_grader = has_own_grader
+        self._languages: dict[str, str] = {}  # of each solution that is imported, by its name
         self._expectations = read_yaml(self._archive, "submissions/submissions.yaml")
         rows = (self._expectations.table(str(pattern)) for pattern in self._expectations.values)
         self._includes = Includes(draft, [entry for row in rows if (entry := row.text("entrypoint"))])
@@ -44,19 +51,19 @@ class SubmissionImporter:
         folders = dict.fromkeys(parts[1] for parts in paths if len(parts) > 2)
         programs = [each for folder in folders for each in programs_in(self._archive, f"submissions/{folder}")]
         self._includes.import_graders(self._importer, {name for each in programs for name in each.files})
-        accepted = [name for name in map(self._import_one, programs) if name and suffix_of(name) is Suffix.AC]
+        for program in programs:
+            self._import_one(program)
+        accepted = {name: language for name, language in self._languages.items() if suffix_of(name) is Suffix.AC}
         if accepted:
-            draft.settings["main"] = min(
-                accepted, key=lambda name: (language_of(name, BUILT_IN) not in ("c", "cpp"), name)
-            )
-        if any(name.endswith(".py") for name in accepted) and not draft.from_bon:
+            draft.settings["main"] = min(accepted, key=lambda name: (_rank_as_main(accepted[name]), name))
+        if "python" in accepted.values() and not draft.from_bon and not shutil.which("pypy3"):
             draft.comments += _USE_PYPY
 
-    def _import_one(self, program: KattisProgram) -> str | None:
+    def _import_one(self, program: KattisProgram) -> None:
         main = self._main_of(program)
         if foreign := unsupported(program.files, main):
             self._draft.leave(f"this solution is in {foreign}", program.path)
-            return None
+            return
         assert main
         files, language = program.files, language_of(main, BUILT_IN) or ""
         expectation = self._expectation(program, files[main])
@@ -64,8 +71,14 @@ class SubmissionImporter:
             files = {**files, **self._includes.files(language)}
         elif language not in self._draft.graders:
             self._draft.leave(f"the problem has graders, but none in {language}", program.path)
-            return None
-        return self._importer.solution(files, main, program.stem, *expectation, link_all=True)
+            return
+        if language == "python" and not self._draft.from_bon:
+            files = {**files, main: under_pypy(files[main])}
+        as_folder = len(program.files) > 1
+        if name := self._importer.solution(files, main, program.stem, *expectation, link_all=True, as_folder=as_folder):
+            self._languages[name] = language
+        else:
+            self._draft.leave("bon cannot tell in which of its files this solution starts", program.path)
 
     def _main_of(self, program: KattisProgram) -> str | None:
         if self._includes.python_file in program.files:
@@ -109,6 +122,11 @@ class SubmissionImporter:
         if set(permitted) - {"AC"} and "AC" in permitted and (stated or suffix in (None, Suffix.AC)):
             return (Suffix.BRUTE if set(permitted) == {"AC", "TLE"} else None), []
         return (Suffix.AC if permitted == ["AC"] else suffix), []
+
+
+def _rank_as_main(language: str) -> tuple[bool, bool]:
+    """The main solution must be one that this machine can run, and should be quick."""
+    return not is_at_hand(language, BUILT_IN[language]), language not in ("c", "cpp")
 
 
 def _alternatives(pattern: str) -> list[str]:

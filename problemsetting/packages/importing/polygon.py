@@ -16,7 +16,14 @@ from problemsetting.packages.importing.draft import ImportDraft
 from problemsetting.packages.importing.graders import import_grader, sources_of
 from problemsetting.packages.importing.polygon_own_tests import MANIFEST, PolygonOwnTests, path_of_test
 from problemsetting.packages.importing.polygon_quirks import unrepeatable_call, with_implied_headers
-from problemsetting.packages.importing.programs import Files, ProgramImporter, is_source, main_of, unsupported
+from problemsetting.packages.importing.programs import (
+    Files,
+    ProgramImporter,
+    is_source,
+    main_of,
+    under_pypy,
+    unsupported,
+)
 from problemsetting.packages.polygon_names import SECTIONS, TAGS
 from problemsetting.toolchain.references import code_only
 from problemsetting.toolchain.roles import Suffix
@@ -282,6 +289,8 @@ class PolygonReader:
                 self._draft.leave(f"the problem has graders, but none in {language}", path)
                 continue
             files = {name: text for name, text in files.items() if name == main or name not in self._graders_files}
+            if any(each.get("type", "").startswith("python.pypy3") for each in element.findall("source")):
+                files[main] = under_pypy(files[main])
             name = self._importer.solution(files, main, posixpath.splitext(main)[0], suffix, gets)
             if element.get("tag") == "main":
                 self._draft.settings["main"] = name

@@ -7,32 +7,35 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from problemsetting.model.languages import BUILT_IN, Language, language_of
+from problemsetting.model.languages import BUILT_IN, Language, language_of, traits_of
 from problemsetting.model.workspace import Workspace
 from problemsetting.packages.adapter_info import AdapterInfo, unwrap
 from problemsetting.packages.importing.draft import ImportDraft
-from problemsetting.packages.one_file import one_file
+from problemsetting.packages.one_file import can_be_one_file, one_file
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.resources import TESTLIB
 from problemsetting.text import read_clean
 from problemsetting.toolchain.graders import GRADER
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program, load_program
-from problemsetting.toolchain.references import has_entry_point
-from problemsetting.toolchain.roles import Suffix, suffix_of
+from problemsetting.toolchain.references import has_entry_point, python_imports, shebang_command
+from problemsetting.toolchain.roles import Suffix, is_named_as_solution, suffix_of
+from problemsetting.toolchain.solutions import folder_solution
 
 Files = Mapping[str, bytes]
 _PYTHON_2 = re.compile(rb"\A#!.*(?:python2|pypy2)|^[ \t]*print[ \t]+[\w\"']", re.MULTILINE)
+_LINKED_BY_FOLDER_ONLY = ("kotlin", "go", "csharp")  # a source does not name the others that it needs
 _FAILING = (Suffix.WA, Suffix.TLE, Suffix.MLE, Suffix.RE, Suffix.FAIL)
 
 
 def is_source(name: str) -> bool:
-    return bool(language_of(name, BUILT_IN)) or name.lower().endswith((*HEADER_ENDINGS, ".inc"))
+    return bool(language_of(name, BUILT_IN)) or name.lower().endswith((*HEADER_ENDINGS, ".inc", ".pp"))
 
 
 def main_of(files: Files) -> str | None:
     """The file that a folder's program starts in, if bon knows its language."""
     languages = {name: language for name in files if (language := language_of(name, BUILT_IN))}
-    usual = [name for name in languages if name in ("__main__.py", "main.py")]
+    usual = [name for name in languages if name in traits_of(languages[name]).usual_entries]
+    usual = [name for name in usual if traits_of(languages[name]).is_script]
     starts = [name for name, language in languages.items() if has_entry_point(files[name], language)]
     # Of several, Kattis takes the one called main, and else the first.
     named = [name for name in starts if PurePosixPath(name).stem.lower() == "main"]
@@ -46,6 +49,14 @@ def unsupported(files: Files, main: str | None) -> str:
     if main.endswith(".py") and _PYTHON_2.search(re.sub(rb'(?s)""".*?"""|\'\'\'.*?\'\'\'', b"", files[main])):
         return "Python 2"
     return ""
+
+
+def under_pypy(source: bytes) -> bytes:
+    """A Python solution with the shebang that chooses PyPy, unless this machine lacks it or the solution needs more."""
+    needs_cpython = any(parts[:1] in (["numpy"], ["scipy"]) for _, parts in python_imports(source))
+    if needs_cpython or not shutil.which("pypy3") or shebang_command(source).startswith("pypy3"):
+        return source
+    return b"#!/usr/bin/env pypy3\n" + re.sub(rb"\A#!.*\n", b"", source)
 
 
 class ProgramImporter:
@@ -64,8 +75,9 @@ class ProgramImporter:
         gets: Sequence[str] = (),
         *,
         link_all: bool = False,
-    ) -> str:
-        """Import a solution and return its name.
+        as_folder: bool = False,
+    ) -> str | None:
+        """Import a solution and return its name, or None if bon cannot tell how its files make up one program.
 
         A suffix that the name already has is kept if it agrees with the package.
         """
@@ -82,11 +94,43 @@ class ProgramImporter:
                 stem, suffix = found[1], own
             elif suffix is None:
                 stem = f"{found[1]}_{found[2]}"
-        name = self.place(files, main, "solutions", f"{stem}-{suffix}" if suffix else stem, link_all=link_all)
+        if suffix:
+            stem = f"{stem}-{suffix}"
+        name = self._solution_folder(files, main, stem) if as_folder else None
+        if name is None:
+            if as_folder and language_of(main, BUILT_IN) in _LINKED_BY_FOLDER_ONLY:
+                return None
+            name = self.place(files, main, "solutions", stem, link_all=link_all)
         self._draft.solutions += 1
         if gets:
             self._draft.settings.setdefault("solutions", {})[name] = {"gets": list(gets)}
         return name
+
+    def _solution_folder(self, files: Files, main: str, stem: str) -> str | None:
+        """Keep a solution's files as they are, if bon would then start it in `main`. Returns the folder's name."""
+        stem = stem.replace(".", "_")
+        stage = self._stage(files, UniqueNames().like(stem))
+        program = folder_solution(stage, Workspace(stage), BUILT_IN, is_named_as_solution)
+        if program is None or program.path != stage / main:
+            return None
+        self._require_inside(program, stage)
+        name = self._unique("solutions", stem, "")
+        for path, text in files.items():
+            self._draft.write(f"solutions/{name}/{path}", [text])
+        return name
+
+    def _stage(self, files: Files, name: str = "program") -> Path:
+        """A scratch folder that holds only these files."""
+        stage = self._draft.scratch / name
+        shutil.rmtree(stage, ignore_errors=True)
+        for path, text in files.items():
+            (stage / path).parent.mkdir(parents=True, exist_ok=True)
+            (stage / path).write_bytes(text)
+        return stage
+
+    def _require_inside(self, program: Program, stage: Path) -> None:
+        if any(not path.is_relative_to(stage) for path in program.read_from - {TESTLIB}):
+            raise self._draft.archive.fault(f"{program.name} includes a file outside the package")
 
     def validator(
         self, files: Files, main: str, adapter_info: AdapterInfo | None = None, *, link_all: bool = False
@@ -125,11 +169,7 @@ class ProgramImporter:
 
         Of `files`, it takes those that `main` uses; with `link_all`, every C or C++ source too.
         """
-        stage = self._draft.scratch / "program"
-        shutil.rmtree(stage, ignore_errors=True)
-        for name, text in files.items():
-            (stage / name).parent.mkdir(parents=True, exist_ok=True)
-            (stage / name).write_bytes(text)
+        stage = self._stage(files)
         program = _load(stage, main)
         language = program.language_name
         units = []
@@ -147,8 +187,7 @@ class ProgramImporter:
             included = [*unlinked, program.path.relative_to(stage).as_posix()]
             (stage / main).write_text("".join(f'#include "{name}"\n' for name in included), "utf-8")
             program = _load(stage, main)
-        if any(not path.is_relative_to(stage) for path in program.read_from - {TESTLIB}):
-            raise self._draft.archive.fault(f"{program.name} includes a file outside the package")
+        self._require_inside(program, stage)
         name = self._unique(folder, stem, ".cpp" if program.path.suffix == ".C" else program.path.suffix.lower())
         parts = {path: read_clean(path, path.name) for path in program.read_from - {program.path, TESTLIB}}
         parts = {
@@ -156,6 +195,8 @@ class ProgramImporter:
         }
         is_joined = bool(unlinked) or (language == "java" and stem == GRADER and len(program.units) > 1)
         if is_joined or not all(self._fits(program, path, text, folder) for path, text in parts.items()):
+            if not can_be_one_file(program):
+                raise self._draft.archive.fault(f"the files of {program.name} clash with those of another program")
             others = self._draft.folder / folder / "testlib.h"
             testlib = read_clean(others if others.exists() else TESTLIB, "")
             is_called = stem == GRADER or language in self._draft.graders
