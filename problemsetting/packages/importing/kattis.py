@@ -65,8 +65,8 @@ class KattisReader:
             return arguments if any(arguments) else ()
 
         obstacle = ""
-        if not self._validators or any(unsupported(each.files, each.main) for each in self._validators):
-            obstacle = "the validator that rejects it may not be imported"
+        if all(unsupported(each.files, each.main) for each in self._validators):
+            obstacle = "no input validator is imported"
         own_tests.invalid_inputs(validators_arguments, obstacle)
         obstacle = ""
         if self._kinds & {"interactive", "multi-pass"}:
