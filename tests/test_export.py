@@ -385,3 +385,14 @@ def test_a_format_validator_bundles_exactly_the_modules_that_it_imports():
         needed.add(name)
         pending |= imported_from_bon(module_path(name).read_bytes()) - needed
     assert sorted(BUNDLED_MODULES) == sorted(needed)
+
+
+def test_a_validator_that_is_seen_to_read_a_data_file_is_refused(space):
+    make(space, "plain")
+    space.write("most.txt", "1000000")
+    space.write(
+        "checkers/data.py", "assert int(open('problems/a/' + 'most' + '.txt').read()) > int(input().split()[0])"
+    )
+    for _ in ("cold", "cached"):
+        refusal = space.bon("export", "a", "-f", "kattis", "-o", "out", code=1).diagnostic("cannot-export")
+        assert refusal["file"] == "problems/a/checkers/data.py"

@@ -301,3 +301,11 @@ def test_nothing_is_run_or_overwritten(space):
     assert "languages" not in tomllib.loads(space.read("/problems/b/problem.toml")) and not list(
         space.root.rglob("ran")
     )
+
+
+@pytest.mark.parametrize(("charset", "saved_as"), [("windows-1251", "utf-8"), ("", "cp1251")])
+def test_a_statement_in_a_code_page_loses_nothing(empty, charset, saved_as):
+    statement = f'<statements><statement charset="{charset}" path="s/p.tex" type="application/x-tex"/></statements>'
+    xml = XML.replace("</names>", "</names>" + statement)
+    import_files(empty, POLYGON | {"problem.xml": xml, "s/p.tex": "Сумма\n".encode("cp1251")})
+    assert empty.path("statement.tex").read_bytes() == "Сумма\n".encode(saved_as)

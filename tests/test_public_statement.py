@@ -47,3 +47,18 @@ def test_no_export_holds_a_comment(space, format, name, source):
         return word in everything or word.hex().encode() in everything  # a PDF has its text in hexadecimal
 
     assert holds(b"LEGEND") and not holds(b"HINT")
+
+
+def test_polygons_example_is_the_exchange_and_not_the_secret(space):
+    space.write("judge/interactor.py", "print('go', flush=True); input(); print('odd', flush=True)")
+    space.write("solutions/sum-ac.py", "input(); print('ask', flush=True); input()")
+    space.describe({"sample": [{"input": "777"}], "1": [{"input": "8"}]})
+    folder = export(space, "polygon") / "statements/english"
+    assert [(folder / name).read_text() for name in ("example.01", "example.01.a")] == ["go\nodd\n", "ask\n"]
+    assert not any("777" in path.read_text() for path in folder.iterdir())
+
+
+def test_a_statement_in_a_code_page_is_refused(space):
+    make(space, "plain")
+    space.path("statement.md").write_bytes("# T\n\nUn café.\n".encode("cp1252"))
+    assert space.bon("export", "a", "-f", "domjudge", "-o", "out", code=1).diagnostic("bad-encoding")["line"] == 3

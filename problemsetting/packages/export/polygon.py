@@ -10,6 +10,7 @@ from problemsetting.judging.test import Test
 from problemsetting.packages.export.adapters import as_judge, as_testlib_validator
 from problemsetting.packages.export.contents import Contents, padded, under
 from problemsetting.packages.export.graders import polygon_graders
+from problemsetting.packages.export.interactions import interaction, one_side
 from problemsetting.packages.export.own_tests import checker_cases, validator_cases
 from problemsetting.packages.export.polygon_own_tests import add_checker_tests, add_validator_tests
 from problemsetting.packages.export.problem import ExportProblem
@@ -245,19 +246,26 @@ class _PolygonWriter:
         expected = "TLE" if solution.suffix is Suffix.BRUTE else solution.suffix.upper()
         return TAGS[solution.suffix] if failures <= {expected} else "rejected"
 
+    async def _example(self, test: Test) -> tuple[bytes, bytes]:
+        """What the solution reads and writes. The test itself is for the interactor's eyes only."""
+        if self._problem.roles.interactor:
+            lines = await interaction(self._problem, test)
+            return one_side(lines, b"<"), one_side(lines, b">")
+        assert test.answer
+        return self._problem.engine.store.read(test.input), self._problem.engine.store.read(test.answer)
+
     async def _statement(self, statements: Element) -> None:
         problem, statement = self._problem, ExportStatement(self._problem)
-        store, sections = problem.engine.store, await statement.sections()
+        sections = await statement.sections()
         limits = f"{{{problem.time_limit_ms / 1000:g} seconds}}{{{problem.settings.memory_limit} megabytes}}"
         reads, writes = problem.named_files
         streams = f"{{{escape_tex(reads) or 'standard input'}}}{{{escape_tex(writes) or 'standard output'}}}"
         tex = f"\\begin{{problem}}{{{escape_tex(problem.title)}}}{streams}{limits}\n\n"
         files, samples, examples = statement.pictures(), [], ""
         for number, test in enumerate((test for test in problem.built.tests if test.id.is_sample), 1):
-            assert test.answer
-            name = f"example.{number:02}"
-            files |= {name: test.input, f"{name}.a": test.answer}
-            given, answer = (store.read(blob).decode("utf-8", "replace") for blob in (test.input, test.answer))
+            name, sides = f"example.{number:02}", await self._example(test)
+            files |= {name: sides[0], f"{name}.a": sides[1]}
+            given, answer = (side.decode("utf-8", "replace") for side in sides)
             samples.append({"input": given, "output": answer, "inputFile": name, "outputFile": f"{name}.a"})
             examples += f"\\exmpfile{{{name}}}{{{name}.a}}%\n"
         parts = {name: f"\\{row[1]}\n{sections[name]}" for name, row in SECTIONS.items() if name in sections}

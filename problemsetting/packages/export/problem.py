@@ -53,6 +53,7 @@ class ExportProblem:
         self.built, self.format = built, format
         self.settings, self.roles = self.problem.settings, self.jury.roles
         self.engine, self.builder = self.jury.engine, opened.toolbox.builder
+        self._data_readers = opened.toolbox.data_readers
         self.data = DataFiles(self.problem, self.index)
         self.title = self.settings.title or self.problem.name
         self.sets = self.built.sets()
@@ -241,6 +242,8 @@ class ExportProblem:
                 self.leave_out(f"{', '.join(changed)} of the language {name}", "Set that up on the judge itself.")
 
     def _refuse_data_files(self, program: Program) -> None:
-        if opened := self.data.named_by(program):
-            what = f"a program that opens a file of the workspace, as {program.name} does with {Path(min(opened)).name}"
+        opened = self.data.named_by(program)
+        if opened or program.label in self._data_readers:
+            example = f" with {Path(min(opened)).name}" if opened else ""
+            what = f"a program that opens a file of the workspace, as {program.name} does{example}"
             raise self.refusal(what, "Put the data in its source or in a header.", program.label)

@@ -36,13 +36,23 @@ def escape_tex(text: str) -> str:
     return re.sub(r"[\\~^#$%&_{}]", lambda found: _ESCAPES.get(found[0], f"\\{found[0]}"), text)
 
 
+def _read_public(path: Path, label: str) -> str:
+    text = read_text(path, label)
+    public = public_text(text, path.suffix.lower())
+    if stray := re.search(r"[\udc80-\udcff]", public):
+        line = text.count("\n", 0, text.index(stray[0])) + 1
+        message = "the statement is not in UTF-8, so contestants would see wrong letters"
+        raise BonError("bad-encoding", message, file=label, line=line, help="Save it as UTF-8.")
+    return public
+
+
 class ExportStatement:
     def __init__(self, problem: ExportProblem) -> None:
         self._problem = problem
         self._path = problem.problem.statement
         self.kind = self._path.suffix.lower() if self._path else ""
         self._label = self._problem.problem.workspace.label(self._path) if self._path else ""
-        self._text = public_text(read_text(self._path, self._label), self.kind) if self._path else ""
+        self._text = _read_public(self._path, self._label) if self._path else ""
         if self.kind == ".tex":
             self._text = with_inputs(self._text, self._read_own)
         pdf = self._problem.problem.part("statement.pdf")
@@ -53,7 +63,7 @@ class ExportStatement:
     def _read_own(self, name: str) -> str | None:
         folder = self._problem.problem.folder.resolve()
         path = (folder / name).resolve()
-        return public_text(read_text(path, name), ".tex") if path.is_relative_to(folder) and path.is_file() else None
+        return _read_public(path, name) if path.is_relative_to(folder) and path.is_file() else None
 
     @property
     def body(self) -> str:

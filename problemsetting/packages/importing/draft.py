@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
+import webencodings
 
 from problemsetting.diagnostics import BonError, Diagnostic, some
 from problemsetting.model.descriptor import MAX_TESTS
@@ -126,14 +127,21 @@ class ImportDraft:
             if name in self.sets and isinstance(row, dict):
                 self.row(name).update({key: row[key] for key in _OF_A_JUDGE if key in row})
 
-    def take_tex(self, text: str, folder: str) -> None:
+    def statement_text(self, name: str, charset: str = "") -> str:
+        """With no other charset declared, bytes that are not UTF-8 are kept, so that the setter can convert them."""
+        data, declared = self.archive.read(name), webencodings.lookup(charset)
+        if declared and not declared.name.startswith("utf-"):
+            return str(webencodings.decode(data, declared)[0])
+        return data.decode("utf-8", "surrogateescape")
+
+    def take_tex(self, text: str, folder: str, charset: str = "") -> None:
         def read(name: str) -> str | None:
             if ".." in name:
                 return None
             found = self.archive.find(f"{folder}/{name}")
-            return self.archive.text(found) if found else None
+            return self.statement_text(found, charset) if found else None
 
-        self.write("statement.tex", [with_inputs(text, read).encode("utf-8", "replace")])
+        self.write("statement.tex", [with_inputs(text, read).encode("utf-8", "surrogateescape")])
 
     def take_pictures(self, folder: str) -> None:
         for name in self.archive.below(folder):

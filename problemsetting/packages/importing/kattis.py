@@ -106,7 +106,7 @@ class KattisReader:
                 heading = f"# {title}\n\n" if title else ""
                 draft.write("statement.md", [heading.encode("utf-8", "replace"), text])
             else:
-                draft.take_tex(text.decode("utf-8", "replace"), folder)
+                draft.take_tex(text.decode("utf-8", "surrogateescape"), folder)
         if pdf := next((name for name in found if name.endswith(".pdf")), archive.find("problem.pdf")):
             draft.write("statement.pdf", archive.raw_chunks(pdf))
         draft.take_pictures(folder)

@@ -310,7 +310,8 @@ class PolygonReader:
         if (tex := in_english("statements/statement[@type='application/x-tex']")) is not None:
             folder = posixpath.dirname(self._path(tex))
             whole, parts = archive.find(self._path(tex)), archive.find(f"{folder}/problem-properties.json")
-            text = archive.text(whole) if whole else ""
+            charset = tex.get("charset", "")
+            text = draft.statement_text(whole, charset) if whole else ""
             try:
                 sections = json.loads(archive.text(parts)) if parts else {}
                 headed = (
@@ -322,5 +323,5 @@ class PolygonReader:
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 pass  # problem.tex has the same words, with the samples and Polygon's own commands among them
             if text.strip():
-                draft.take_tex(text, folder)
+                draft.take_tex(text, folder, charset)
             draft.take_pictures(folder)
