@@ -79,7 +79,7 @@ def test_editing_the_checker_reruns_no_solution(space, checked):
 
 
 @pytest.mark.parametrize(
-    ("name", "code"), [("check.py", "bad-judge"), ("checker.c", "bad-judge"), ("checker.kt", "unknown-language")]
+    ("name", "code"), [("check.py", "bad-judge"), ("checker.c", "bad-judge"), ("checker.zig", "unknown-language")]
 )
 def test_a_misnamed_checker_is_not_passed_over(space, name, code):
     space.write("judge/checker.py", "")
