@@ -56,9 +56,9 @@ def beside_jen(space: Space, jen: Path) -> None:
         return {
             "jen": jen_rate(jen, root),
             "stress": bon_rate(space, "stress", "p"),
-            "binaries": bon_rate(space, "jen", "small.toml", "./b", "./a"),
+            "binaries": bon_rate(space, "jen", "small.toml", "./b", "./a", "-o", "bon-test"),
             "jen million": timed([jen, "big.toml"], root),
-            "million": space.bon("jen", "big.toml"),
+            "million": space.bon("jen", "big.toml", "-o", "bon-test"),
             "check": space.bon("big", "-checkIo"),
         }
 
