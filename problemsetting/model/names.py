@@ -29,6 +29,11 @@ def less_samples(sets: Sequence[str]) -> list[str]:
     return [name for name in sets if name.lower() != SAMPLE_SET] or list(sets)
 
 
+def loosest_first(sets: Sequence[str]) -> list[str]:
+    """The sets in which to try an input that belongs to none. The last set is usually the loosest."""
+    return less_samples(sets[::-1]) or ["1"]
+
+
 def name_tests(tests: Sequence[TestId]) -> str:
     return f"{'test' if len(tests) == 1 else 'tests'} {some([str(test) for test in tests])}"
 

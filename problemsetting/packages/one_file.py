@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from problemsetting.diagnostics import BonError
 from problemsetting.resources import TEMPLATES
+from problemsetting.text import to_bytes
 from problemsetting.toolchain.program import HEADER_ENDINGS, Program
 from problemsetting.toolchain.references import java_main_class, java_public_class, replace_in_code
 
@@ -139,7 +140,7 @@ class _Inliner:
         if path is None:
             return directive[0]
         if path in self._apart:
-            return b'#include "%s"' % posixpath.basename(path).encode("utf-8", "surrogateescape")
+            return b'#include "%s"' % to_bytes(posixpath.basename(path))
         if path in chain:
             return b""
         return self._inlined((*chain, path))

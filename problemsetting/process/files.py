@@ -32,10 +32,6 @@ def make_runnable(path: Path) -> None:
         path.chmod(0o555)
 
 
-def is_runnable(path: Path) -> bool:
-    return path.suffix.lower() in (".exe", ".bat", ".cmd") if sys.platform == "win32" else os.access(path, os.X_OK)
-
-
 def replace_file(path: str | Path, fill: Callable[[str], object]) -> None:
     """Replace a file in one step. `fill` writes the new content to the path that it is given."""
     partial = os.path.join(os.path.dirname(path), f"{PARTIAL_PREFIX}-{_WRITER}-{threading.get_native_id()}")

@@ -11,7 +11,7 @@ from problemsetting.judging.jury import Jury
 from problemsetting.judging.test import Test
 from problemsetting.judging.validity import Invalid
 from problemsetting.judging.verdicts import Verdict
-from problemsetting.model.names import TestId, less_samples
+from problemsetting.model.names import TestId, loosest_first
 from problemsetting.model.own_tests import CheckerTest, ValidatorTest, checker_tests, validator_tests
 from problemsetting.model.problem import Problem
 from problemsetting.text import broken_utf16, clean_chunks
@@ -23,8 +23,7 @@ class OwnTests:
     def __init__(self, problem: Problem, jury: Jury, index: FileIndex, sets: Sequence[str], sink: Sink) -> None:
         self._problem, self._jury, self._index, self._sink = problem, jury, index, sink
         self._sets = list(dict.fromkeys([*sets, *problem.listed_sets]))
-        # The last set is usually the loosest.
-        self._any_set = less_samples(self._sets[::-1]) or ["1"]
+        self._any_set = loosest_first(self._sets)
 
     async def test_validators(self) -> int:
         tests = validator_tests(self._problem)

@@ -5,7 +5,7 @@ import shlex
 from problemsetting.diagnostics import BonError, Sink
 from problemsetting.engine.tasks import alongside, together
 from problemsetting.judging.jury import Jury
-from problemsetting.model.names import TestId, less_samples
+from problemsetting.model.names import TestId, less_samples, loosest_first
 from problemsetting.search.choosing import named_sampler, own_samplers
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.options import Options
@@ -28,8 +28,7 @@ async def stress_problem(
         advice = "Add solutions/NAME-ac.cpp."
         raise BonError("no-main-solution", "there is no main solution to test against", help=advice)
     require_set_name(save_to)
-    # The last set is usually the loosest, so it is tried first.
-    sets = [save_to] if save_to else less_samples((await opened.testset.plan()).sets[::-1]) or ["1"]
+    sets = [save_to] if save_to else loosest_first((await opened.testset.plan()).sets)
     if options.selection.solutions:
         others = [each for each in options.selected_solutions(jury.roles) if each is not main]
     else:

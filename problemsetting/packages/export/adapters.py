@@ -9,6 +9,7 @@ from problemsetting.packages.adapter_info import AdapterInfo
 from problemsetting.packages.export.problem import ExportProblem
 from problemsetting.packages.export.programs import ExportValidator, SingleFileProgram
 from problemsetting.packages.one_file import template, with_prelude
+from problemsetting.text import to_bytes
 from problemsetting.toolchain.references import without_comments
 
 _SWITCHES = ("CHECKS_INPUT", "INTERACTS", "KATTIS", "FOR_CMS", "FULL_SCORE", "PERCENT")
@@ -85,5 +86,5 @@ def _adapted(
 
 
 def _c_string(text: str) -> str:
-    escaped = re.sub(rb"[^\w =.+-]", lambda found: b"\\%03o" % found[0][0], text.encode("utf-8", "surrogateescape"))
+    escaped = re.sub(rb"[^\w =.+-]", lambda found: b"\\%03o" % found[0][0], to_bytes(text))
     return f'"{escaped.decode()}"'

@@ -24,7 +24,7 @@ from problemsetting.packages.one_file import can_be_one_file, grader_files, one_
 from problemsetting.packages.unique_names import UniqueNames
 from problemsetting.stages.opening import OpenProblem
 from problemsetting.stages.results import BuiltProblem
-from problemsetting.text import read_text
+from problemsetting.text import read_text, to_bytes
 from problemsetting.toolchain.compile_errors import CompileError
 from problemsetting.toolchain.data_files import DataFiles
 from problemsetting.toolchain.graders import GRADER, joined
@@ -219,7 +219,7 @@ class ExportProblem:
         for generator in self.generators.values():
             stem = names.like(generator.path.stem)
             if isinstance(generator, FormatSource):
-                files[f"{stem}.toml"] = read_text(generator.path, generator.label).encode("utf-8", "surrogateescape")
+                files[f"{stem}.toml"] = to_bytes(read_text(generator.path, generator.label))
                 continue
             if not can_be_one_file(generator):
                 self.leave_out(f"the several files of {generator.name}", "The tests themselves are there.")
@@ -229,7 +229,7 @@ class ExportProblem:
         descriptor = self.problem.descriptor
         if files and descriptor:
             path = self.problem.workspace.root / descriptor.label
-            files["descriptor.json"] = read_text(path, descriptor.label).encode("utf-8", "surrogateescape")
+            files["descriptor.json"] = to_bytes(read_text(path, descriptor.label))
         return files
 
     def warn_of_languages(self) -> None:

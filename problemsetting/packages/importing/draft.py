@@ -19,7 +19,7 @@ from problemsetting.packages.adapter_info import COMPARISON, AdapterInfo
 from problemsetting.packages.importing.archive import Archive
 from problemsetting.packages.tex import PICTURES, with_inputs
 from problemsetting.testset.record import HAND_MADE, RECORD_NAME, Rows, format_record
-from problemsetting.text import shorten
+from problemsetting.text import shorten, to_bytes
 
 _OF_A_JUDGE = ("judge_args", "full_score")
 
@@ -141,7 +141,7 @@ class ImportDraft:
             found = self.archive.find(f"{folder}/{name}")
             return self.statement_text(found, charset) if found else None
 
-        self.write("statement.tex", [with_inputs(text, read).encode("utf-8", "surrogateescape")])
+        self.write("statement.tex", [to_bytes(with_inputs(text, read))])
 
     def take_pictures(self, folder: str) -> None:
         for name in self.archive.below(folder):
